@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.22)
+project(cukiln VERSION 0.1.0 LANGUAGES CXX)
+
+option(CUKILN_WERROR "Treat compiler warnings as errors" OFF)
+option(CUKILN_TESTS "Build the unit tests and benchmarks" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_library(ZSTD_LIBRARY libzstd.a REQUIRED)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
+                    $<$<BOOL:${CUKILN_WERROR}>:-Werror>)
+
+file(GLOB_RECURSE all_sources CONFIGURE_DEPENDS src/*)
+add_custom_command(
+  OUTPUT build_id.cpp
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}/src" "-DOUTPUT=${PROJECT_BINARY_DIR}/build_id.cpp"
+          "-DVERSION=${PROJECT_VERSION}" -P "${PROJECT_SOURCE_DIR}/cmake/write_build_id.cmake"
+  DEPENDS ${all_sources}
+  VERBATIM)
+
+set(library_sources ${all_sources})
+list(FILTER library_sources INCLUDE REGEX "\\.cpp$")
+list(FILTER library_sources EXCLUDE REGEX "/cli/main[^/]*$")
+add_library(cukiln_core STATIC ${library_sources} build_id.cpp)
+target_include_directories(cukiln_core PUBLIC src)
+target_include_directories(cukiln_core SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
+target_link_libraries(cukiln_core PUBLIC fmt::fmt-header-only Threads::Threads
+                      PRIVATE nlohmann_json::nlohmann_json CLI11::CLI11 "${ZSTD_LIBRARY}")
+
+add_executable(cukiln src/cli/main.cpp)
+add_executable(cukiln-nvcc src/cli/main_nvcc.cpp)
+foreach(program cukiln cukiln-nvcc)
+  # Static, so that it starts in under a millisecond and can be copied to any Linux machine.
+  target_link_libraries(${program} PRIVATE cukiln_core -static)
+endforeach()
+install(TARGETS cukiln cukiln-nvcc)
+
+if(CUKILN_TESTS)
+  add_subdirectory(tests/unit)
+  add_executable(slice-speed bench/slice_speed.cpp)
+  target_link_libraries(slice-speed PRIVATE cukiln_core)
+endif()

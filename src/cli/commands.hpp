@@ -1,0 +1,17 @@
+#pragma once
+
+#include "plan/options.hpp"
+
+namespace cukiln::cli {
+
+/// Stands in for `compiler`, which is nvcc's name or path. Each command returns the exit code.
+int nvcc_command(const std::string& compiler, const Words& arguments);
+/// Builds with cukiln and with nvcc, and compares the two outputs.
+int verify_command(const std::string& nvcc, const plan::Invocation& invocation, const Environment& environment);
+/// cukiln's own commands, with their help.
+int own_command(const Words& arguments);
+
+/// Runs a command as a program's `main` does: errors become messages, and a deferred interrupt ends the process.
+int run_main(int argc, char** argv, int (*command)(const Words&));
+
+}  // namespace cukiln::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "exec/graph.hpp"
+#include "exec/slots.hpp"
+
+namespace cukiln::exec {
+
+struct GraphRun {
+    bool succeeded = true;
+    std::vector<JobLog> logs;  ///< One for each job.
+};
+
+/// Runs one job at a time, and one more for each slot that it can get, up to `most_at_once`.
+/// If a job throws, the exception comes out here once the running jobs have ended.
+GraphRun run_graph(const Graph& graph, Slots& slots, std::size_t most_at_once);
+
+}  // namespace cukiln::exec

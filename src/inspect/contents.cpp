@@ -1,0 +1,77 @@
+#include "inspect/contents.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "support/elf.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+
+namespace cukiln::inspect {
+namespace {
+
+constexpr std::uint16_t cuda_machine = 190;
+
+/// Cuts out module ids, which a mangled name holds after their length: `30_INTERNAL_<id>` or `__nv_static_21_<id>`.
+std::string without_module_ids(std::string_view text) {
+    constexpr std::string_view static_tag = "__nv_static_";
+    std::string even;
+    for (std::size_t at = 0; at < text.size();) {
+        std::size_t length = 0;
+        const char* const start = text.data() + at;
+        const auto digits = static_cast<std::size_t>(std::from_chars(start, text.data() + text.size(), length).ptr - start);
+        const std::string_view rest = text.substr(at + digits);
+        if (digits > 0 && (even.ends_with(static_tag) || starts_with_any(rest, {"_INTERNAL_", "_GLOBAL__N_"}))) {
+            at += digits + std::min(length + (even.ends_with(static_tag) ? 1 : 0), rest.size());
+            even += '#';
+        } else if (digits > 0 && rest.starts_with("__device_stub_")) {
+            at += digits;  // The length of a name that may hold an id.
+        } else {
+            even += text[at++];
+        }
+    }
+    return even;
+}
+
+void add_cubin(const elf::File& cubin, Contents& contents) {
+    constexpr int first_abi_with_moved_field = 8;
+    const unsigned architecture = (cubin.abi_version >= first_abi_with_moved_field ? cubin.flags >> 8U : cubin.flags) & 0xffU;
+    for (const elf::Section& section : cubin.sections) {
+        if (starts_with_any(section.name, {".text.", ".nv.shared.", ".nv.constant", ".nv.global"})) {
+            const bool is_empty_space = section.name.starts_with(".nv.shared.") || section.name == ".nv.global";
+            contents.gpu_code.insert(fmt::format("sm_{} {}: {} bytes, {}", architecture, without_module_ids(section.name), section.size,
+                                                 digest_of(is_empty_space ? "" : section.bytes).hex()));
+        }
+    }
+}
+
+void add_symbols(const elf::File& object, Contents& contents) {
+    for (const elf::Symbol& symbol : elf::symbols_of(object)) {
+        const bool is_module_name = starts_with_any(symbol.name, {"__cudaRegisterLinkedBinary_", "__fatbinwrap_"});
+        if (symbol.binding != elf::Symbol::Binding::Local && !is_module_name) {
+            const std::string_view kind = !symbol.defined ? "undefined" : symbol.binding == elf::Symbol::Binding::Global ? "global" : "weak";
+            contents.host_symbols.insert(fmt::format("{} {}", kind, without_module_ids(symbol.name)));
+        }
+    }
+}
+
+}  // namespace
+
+Contents contents_of(std::string_view bytes) {
+    Contents contents;
+    for (std::size_t at = 0; (at = bytes.find(elf::magic, at)) != std::string_view::npos; ++at) {
+        if (const std::optional<elf::File> file = elf::read(bytes.substr(at))) {
+            (file->machine == cuda_machine ? add_cubin : add_symbols)(*file, contents);
+        }
+    }
+    for (std::size_t at = 0; (at = bytes.find("\n.version ", at)) != std::string_view::npos; ++at) {
+        const std::string_view module = bytes.substr(at, bytes.find('\0', at) - at);
+        if (contains(module, "\n.target ")) {
+            contents.ptx.insert(fmt::format("PTX {}", digest_of(without_module_ids(module)).hex()));
+        }
+    }
+    return contents;
+}
+
+}  // namespace cukiln::inspect

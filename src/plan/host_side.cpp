@@ -1,0 +1,238 @@
+#include "plan/host_side.hpp"
+
+#include <fmt/format.h>
+
+#include "slice/scanner.hpp"
+#include "support/elf.hpp"
+
+namespace cukiln::plan {
+namespace {
+
+using slice::Index;
+
+/// The size of a fatbin's header, which is all that fatbinary writes when it is given no image.
+constexpr std::size_t empty_fatbin_size = 16;
+
+/// If the unused project code shares more text than this with the program, one run over both is cheaper than two.
+constexpr std::size_t most_text_to_read_twice = 600'000;
+
+/// Stands in for the launch stubs in a check.
+constexpr std::string_view check_stub =
+    "#ifndef __CUDA_INTERNAL_COMPILATION__\n"
+    "static char __nv_init_managed_rt_with_module(void **) { return 0; }\n"
+    "#endif\n";
+
+/// A check has no launch stubs, so it finds each kernel that is private to the file undefined.
+bool is_only_about_missing_stubs(const Output& output) {
+    return output.out.empty() && std::ranges::all_of(split(output.err, "\n"), [](std::string_view line) {
+               return line.starts_with(' ') || contains(line, "used but never defined");
+           });
+}
+
+}  // namespace
+
+Words generated_code_headers(const toolchain::HostCompiler& compiler) {
+    Words paths;
+    for (const std::string_view header : {"crt/host_runtime.h", "crt/math_functions.h", "crt/math_functions.hpp", "fatbinary_section.h"}) {
+        for (const std::string& folder : compiler.folders) {
+            if (std::string path = fmt::format("{}/{}", folder, header); stamp_of(path)) {
+                paths.push_back(std::move(path));
+            }
+        }
+    }
+    return paths;
+}
+
+HostSide::HostSide(UnitContext& context, const HostSteps& steps, const Preprocessed& source) : context_(context), steps_(steps), source_(source) {}
+
+Step HostSide::front_end_step(const Track& track) const {
+    Step step = context_.step(steps_.pass.compile);
+    step.set("--gen_c_file_name", context_.file(track.subfolder, ".cudafe1.cpp"));
+    step.set("--stub_file_name", context_.included_name(".cudafe1.stub.c"));
+    step.set_input(context_.file(track.subfolder, ".cpp4.ii"));
+    return step;
+}
+
+Step HostSide::packer_step() const {
+    Step step = context_.step(steps_.packer);
+    if (attaches_fatbin()) {
+        step.remove("--embedded-fatbin", true);
+        step.remove("--create", true);
+        step.words.push_back("--create=" + context_.file("host", ".fatbin"));
+    } else {
+        step.set("--embedded-fatbin", context_.file("host", ".fatbin.c"));
+    }
+    return step;
+}
+
+// It leaves out what differs from file to file without changing how preprocessed text compiles.
+Digest HostSide::tools_key(const std::optional<toolchain::HostCompiler>& compiler) const {
+    Step front_end = front_end_step(program_);
+    for (const std::string_view option : {"--orig_src_file_name", "--orig_src_path_name", "--stub_file_name"}) {
+        front_end.remove(option, true);
+    }
+    Step compile = context_.step(steps_.compile);
+    compile.remove("-o", true);
+    std::erase_if(compile.words, [](const std::string& word) { return starts_with_any(word, {"-D__CUDA_ARCH", "-I"}); });
+    Key key = context_.build.key_for(front_end);
+    key.add("compile", compile.stable_words()).add("compiler", compiler ? compiler->identity : Digest{});
+    for (const std::string_view variable : {"CCC_OVERRIDE_OPTIONS", "GCC_COMPARE_DEBUG"}) {
+        key.add(variable, value_of(context_.build.plan.environment, variable));
+    }
+    for (const std::string& header : compiler ? generated_code_headers(*compiler) : Words{}) {
+        key.add("header", stamp_of(header).value_or(Stamp{}).text());
+    }
+    return key.digest();
+}
+
+void HostSide::write(Track& track, const slice::Slice& slice, exec::JobLog& log) {
+    track.uses_host_math = slice.uses_host_math;
+    source_.write(slice, context_.build.path(front_end_step(track).input()), log);
+}
+
+void HostSide::slice(const std::string& module_id, const std::optional<toolchain::HostCompiler>& compiler, bool passes_differ, exec::JobLog& log) {
+    const Build& build = context_.build;
+    slice::Slicer& slicer = *source_.slicer;
+    const bool has_positions = build.host_options.mode >= HostMode::Positions;
+    const std::vector<Index> project = slicer.project_declarations();
+    slice::Slice program = slicer.slice({.program = true});
+    std::vector<Index> unused;
+    std::ranges::copy_if(project, std::back_inserter(unused), [&](Index id) { return !slicer.holds(program, id, false); });
+    if (has_positions || (slicer.shared_size(program, program) > most_text_to_read_twice &&
+                          slicer.shared_size(program, slicer.slice({.checked = unused, .all_bodies = false})) > most_text_to_read_twice)) {
+        program = slicer.slice({.program = true, .checked = project, .all_bodies = false});
+    }
+    write(program_, program, log);
+
+    const std::string text = slicer.text(program);
+    reads_hidden_files_ = contains(text, ".incbin") || contains(text, ".include");
+    is_cacheable_ = compiler && attaches_fatbin() && !reads_hidden_files_;
+    const Digest tools = tools_key(compiler);
+    slice_key_ = Key("host slice")
+                     .add("tools", tools)
+                     .add("module id", module_id)
+                     .add("slice", has_positions ? digest_of(text) : slicer.digest(program))
+                     .digest();
+
+    static const std::optional<cache::Store> no_store;
+    record_.emplace(compiler && attaches_fatbin() ? build.store : no_store, tools);
+    const std::vector<Index> unchecked =
+        record_->find_unchecked(slicer, passes_differ, [&](Index id) { return slicer.holds(program, id, passes_differ); });
+    checks_front_end_ = !unchecked.empty();
+    checks_compiler_ = std::ranges::any_of(unchecked, [&](Index id) { return !slicer.holds(program, id, false); });
+    if (checks_front_end_) {
+        write(check_, slicer.slice({.checked = unchecked, .all_bodies = passes_differ}), log);
+    }
+}
+
+bool HostSide::run_front_end(Track& track, exec::JobLog& log) {
+    const std::optional<ProcessResult> run = context_.run(front_end_step(track), log);
+    if (run) {
+        track.front_end_output = run->output;
+    }
+    return track.translated = run.has_value();
+}
+
+std::optional<ProcessResult> HostSide::run_compiler(const Track& track, const std::string& stub, bool syntax_only, exec::JobLog& log) {
+    const Build& build = context_.build;
+    write_file(build.path(context_.file(track.subfolder, ".cudafe1.stub.c")), stub);
+    const bool is_output = &track == &program_ && !attaches_fatbin();
+    if (!syntax_only && !is_output) {
+        Step packer = context_.step(steps_.packer);
+        std::erase_if(packer.words, [](const std::string& word) { return starts_with_any(word, {"--image", "--create"}); });
+        packer.set("--embedded-fatbin", context_.file(track.subfolder, ".fatbin.c"));
+        if (!context_.run(packer, log)) {
+            return std::nullopt;
+        }
+    }
+    Step step = context_.step(steps_.compile);
+    step.set_input(context_.file(track.subfolder, ".cudafe1.cpp"));
+    if (!is_output) {
+        step.set("-o", context_.file(track.subfolder, ".o"));
+    }
+    if (!track.uses_host_math) {
+        step.words.emplace_back("-D__MATH_FUNCTIONS_H__");  // The header's guard.
+    }
+    if (syntax_only) {
+        step.words.emplace_back("-fsyntax-only");
+    }
+    return context_.run(step, log);
+}
+
+// A slice that was compiled before will most likely meet the same stubs again, and then needs no translation.
+void HostSide::translate(exec::JobLog& log) {
+    const std::optional<cache::Store>& store = context_.build.store;
+    if (!store || !is_cacheable_ || !store->get(slice_key_)) {
+        run_front_end(program_, log);
+        front_end_seconds_ = log.cpu_seconds;
+    }
+}
+
+void HostSide::check(exec::JobLog& log) {
+    if (checks_front_end_ && run_front_end(check_, log) && checks_compiler_) {
+        const std::optional<ProcessResult> run = run_compiler(check_, std::string(check_stub), true, log);
+        compiler_check_spoke_ = run && !is_only_about_missing_stubs(run->output);
+    }
+}
+
+void HostSide::compile(const std::string& stub, exec::JobLog& log) {
+    const Build& build = context_.build;
+    const Digest key = Key("host object")
+                           .add("slice", slice_key_)
+                           .add("stub", build.host_options.mode == HostMode::Plain ? slice::digest_of_tokens(stub) : digest_of(stub))
+                           .add("fatbin", context_.step(steps_.packer).has("--device-c") ? "relocatable" : "whole")
+                           .digest();
+    if (is_cacheable_) {
+        if (std::optional<StageEntry> entry = context_.fetch("host compile", key, "new host code or options", log)) {
+            object_ = std::move(entry->files.at(0));
+            return;
+        }
+    } else if (build.store) {
+        build.tally.look_up(context_.unit.source, "host compile",
+                            reads_hidden_files_ ? "inline assembly reads a file" : attaches_fatbin() ? "unknown host compiler" : build.host_options.cause);
+    }
+    if (!program_.translated && !run_front_end(program_, log)) {
+        return;
+    }
+    const std::optional<ProcessResult> run = run_compiler(program_, stub, false, log);
+    if (!run) {
+        return;
+    }
+    compiler_output = run->output;
+    object_ = attaches_fatbin() ? read_file(build.path(context_.file("host", ".o"))) : "";
+    // Messages quote the source and its line numbers, which the key leaves out.
+    if (is_cacheable_ && compiler_output.empty() && program_.front_end_output.empty()) {
+        context_.store(key, {{object_}, {}, front_end_seconds_ + log.cpu_seconds});
+        context_.store(slice_key_, {});
+    }
+}
+
+// When a partial run has something to say, one run over all of the project's code says it in nvcc's order.
+void HostSide::finish(const std::string& stub, bool may_repeat_device_warnings, exec::JobLog& log) {
+    const bool front_end_spoke = !program_.front_end_output.empty() || !check_.front_end_output.empty();
+    if (record_ && !front_end_spoke && !compiler_check_spoke_ && compiler_output.empty()) {
+        record_->commit();
+    }
+    if (!front_end_spoke && !compiler_check_spoke_ && !may_repeat_device_warnings) {
+        return;
+    }
+    Track whole{"whole"};
+    write(whole, source_.slicer->slice({.program = true, .checked = source_.slicer->project_declarations()}), log);
+    if (!run_front_end(whole, log)) {
+        return;
+    }
+    front_end_output = whole.front_end_output;
+    if (compiler_check_spoke_) {
+        compiler_output = run_compiler(whole, stub, false, log).value_or(ProcessResult{}).output;
+    }
+}
+
+std::optional<std::string> HostSide::object() const {
+    constexpr std::size_t word_size = 8;
+    std::string fatbin = read_file(context_.build.path(packer_step().output()));
+    fatbin.resize((fatbin.size() + word_size - 1) / word_size * word_size);
+    std::string whole = object_;
+    return elf::replace_section(whole, {".nv_fatbin", "__nv_relfatbin"}, empty_fatbin_size, fatbin) ? std::optional(std::move(whole)) : std::nullopt;
+}
+
+}  // namespace cukiln::plan

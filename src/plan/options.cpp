@@ -1,0 +1,198 @@
+#include "plan/options.hpp"
+
+#include <array>
+#include <charconv>
+
+#include "plan/escape.hpp"
+#include "plan/shell_words.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace cukiln::plan {
+namespace {
+
+enum class Takes : std::uint8_t { Nothing, Text, Path, PathList };
+
+struct Option {
+    std::string_view names;  ///< Separated by spaces.
+    Takes takes;
+    void (*apply)(Invocation&, std::string_view name, const std::string& value) = nullptr;
+    std::string_view help = {};
+    bool shapes_output = false;  ///< Where it goes, or how it is compressed.
+};
+
+constexpr std::string_view own_prefix = "--cukiln-";
+
+void bypass(Invocation& to, std::string_view name, const std::string& /*value*/) { to.bypass = name; }
+
+template <auto Field, auto Value>
+void set(Invocation& to, std::string_view /*name*/, const std::string& /*value*/) {
+    to.*Field = Value;
+}
+
+template <auto Field>
+void store(Invocation& to, std::string_view /*name*/, const std::string& value) {
+    to.*Field = value;
+}
+
+void set_jobs(Invocation& to, std::string_view name, const std::string& value) {
+    const char* const end = value.data() + value.size();
+    if (value.empty() || std::from_chars(value.data(), end, to.jobs).ptr != end || to.jobs == 0) {
+        throw Error("{} needs a whole number above zero, not '{}'.", name, value);
+    }
+}
+
+// An option of nvcc's is listed if cukiln acts on it, or if it takes a value that must not be mistaken for an option or a file.
+constexpr auto options = std::to_array<Option>({
+    {"--cukiln-verify", Takes::Nothing, set<&Invocation::verify, true>, "also run plain nvcc, and fail if GPU code or host symbols differ"},
+    {"--cukiln-no-slice", Takes::Nothing, set<&Invocation::slice, false>, "give every stage its whole input; nothing is cached"},
+    {"--cukiln-no-cache", Takes::Nothing, set<&Invocation::cache, false>, "neither read nor write the cache"},
+    {"--cukiln-explain", Takes::Nothing, set<&Invocation::explain, true>, "say what was rebuilt, and why"},
+    {"--cukiln-graph", Takes::Nothing, set<&Invocation::print_graph, true>, "print the job graph instead of running it"},
+    {"--cukiln-times", Takes::Nothing, set<&Invocation::print_times, true>, "print each job's time and the share of text that it kept"},
+    {"--cukiln-trace", Takes::Path, store<&Invocation::trace_file>, "write a Chrome trace of the jobs"},
+    {"--cukiln-jobs", Takes::Text, set_jobs, "run at most this many jobs at once"},
+    {"--cukiln-help", Takes::Nothing, set<&Invocation::print_help, true>, "list these options"},
+
+    {"--output-file -o", Takes::Path, store<&Invocation::output>, "", true},
+    {"--output-directory -odir", Takes::Path, store<&Invocation::output_folder>, "", true},
+    {"--compiler-bindir -ccbin", Takes::Text, store<&Invocation::host_compiler>},
+    {"--generate-dependencies-with-compile -MD", Takes::Nothing, set<&Invocation::dependencies, DependencyMode::All>, "", true},
+    {"--generate-nonsystem-dependencies-with-compile -MMD", Takes::Nothing, set<&Invocation::dependencies, DependencyMode::WithoutSystem>, "", true},
+    {"--generate-dependency-targets -MP", Takes::Nothing, set<&Invocation::phony_targets, true>, "", true},
+    {"--dependency-target-name -MT", Takes::Text, store<&Invocation::dependency_target>, "", true},
+    {"--dependency-output -MF", Takes::Path, nullptr, "", true},
+    {"--compress-mode -compress-mode", Takes::Text, nullptr, "", true},
+    {"--no-compress -no-compress", Takes::Nothing, nullptr, "", true},
+    {"--pre-include -include --include-path -I --system-include -isystem --library-path -L", Takes::PathList},
+    {"--options-file -optf", Takes::Text,
+     [](Invocation& to, std::string_view, const std::string& value) {
+         for (const std::string_view file : split(value, ",")) {
+             to.option_files.emplace_back(file);
+         }
+     }},
+    {"--gpu-architecture -arch", Takes::Text,
+     [](Invocation& to, std::string_view, const std::string& value) { to.depends_on_machine |= value == "native"; }},
+
+    // These ask about nvcc itself, compile nothing, or want its intermediate files as it makes them.
+    {"--help -h --version -V --list-gpu-code -code-ls --list-gpu-arch -arch-ls --dryrun -dryrun --verbose -v --preprocess -E "
+     "--generate-dependencies -M --generate-nonsystem-dependencies -MM --cuda -cuda --run -run --keep -keep --save-temps -save-temps "
+     "--clean-targets -clean --objdir-as-tempdir -objtemp --source-in-ptx -src-in-ptx --relocatable-link -r "
+     "--augment-host-linker-script -aug-hls --fdevice-syntax-only -fdevice-syntax-only -",
+     Takes::Nothing, bypass},
+    {"--time -time --fdevice-time-trace -fdevice-time-trace --host-linker-script -hls --input-drive-prefix -idp "
+     "--dependency-drive-prefix -ddp --drive-prefix -dp",
+     Takes::Text, bypass},
+
+    {"--define-macro -D --undefine-macro -U --library -l --compiler-options -Xcompiler --linker-options -Xlinker --archive-options "
+     "-Xarchive --ptxas-options -Xptxas --nvlink-options -Xnvlink -Xcudafe -Xcicc -Xfatbin --fatbin-options --run-args -run-args "
+     "--gpu-code -code --generate-code -gencode --entries -e --Werror -Werror --diag-error -diag-error --diag-suppress -diag-suppress "
+     "--diag-warn -diag-warn --archiver-binary -arbin --libdevice-directory -ldir --keep-dir -keep-dir --frandom-seed -frandom-seed "
+     "--optimization-info -opt-info",
+     Takes::Text},
+});
+
+bool has_name(const Option& option, std::string_view name) {
+    for (std::size_t at = 0; (at = option.names.find(name, at)) != std::string_view::npos; ++at) {
+        const std::size_t end = at + name.size();
+        if ((at == 0 || option.names[at - 1] == ' ') && (end == option.names.size() || option.names[end] == ' ')) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const Option* find_option(std::string_view name) {
+    const auto* option = std::ranges::find_if(options, [&](const Option& candidate) { return has_name(candidate, name); });
+    return option == options.end() ? nullptr : option;
+}
+
+std::string escaped(Takes takes, const std::string& value) {
+    return takes == Takes::Path ? escape_path(value) : takes == Takes::PathList ? escape_path(value, "$`") : value;
+}
+
+/// `forward` is false for words that nvcc reads by itself, from a file or the environment.
+void read_words(const Words& words, bool forward, Invocation& to) {
+    for (std::size_t at = 0; at < words.size(); ++at) {
+        const std::string& word = words[at];
+        std::string_view name = std::string_view(word).substr(0, word.find('='));
+        const Option* option = word.starts_with('-') && !contains(name, " ") ? find_option(name) : nullptr;
+        std::size_t value_at = name.size() + 1;
+        if (option == nullptr && starts_with_any(word, {"-I", "-L", "-D"})) {
+            name = name.substr(0, value_at = 2);
+            option = find_option(name);
+        }
+        if (option == nullptr && word.starts_with(own_prefix)) {
+            throw Error("unknown option {}. cukiln's own options are:\n{}", name, options_help());
+        }
+        const Takes takes = option != nullptr ? option->takes : word.starts_with('-') || word.starts_with('@') ? Takes::Nothing : Takes::Path;
+        const bool is_separate = option != nullptr && takes != Takes::Nothing && word == name && at + 1 < words.size();
+        const std::size_t value_start = option == nullptr ? 0 : std::min(value_at, word.size());
+        const std::string value = is_separate ? words[++at] : word.substr(value_start);
+        if (option != nullptr && option->apply != nullptr) {
+            option->apply(to, name, value);
+        } else if (option == nullptr && (word.starts_with('@') || (word.starts_with("-o") && !word.starts_with("-optix")))) {
+            to.bypass = word.substr(0, word[0] == '@' ? 1 : 2);
+        }
+        if (forward && !word.starts_with(own_prefix)) {
+            const auto add = [&](Words& list, const std::string& text) {
+                list.push_back(is_separate ? word : word.substr(0, value_start) + text);
+                list.insert(list.end(), is_separate ? 1 : 0, text);
+            };
+            add(to.arguments, value);
+            add(to.plan_arguments, escaped(takes, value));
+            if (option == nullptr || !option->shapes_output) {
+                add(to.input_arguments, value);
+            }
+        }
+    }
+}
+
+void read_text(std::string_view text, std::string_view source, Invocation& to) {
+    if (const std::optional<Words> words = split_option_text(text)) {
+        read_words(*words, false, to);
+    } else {
+        to.bypass = source;
+    }
+}
+
+}  // namespace
+
+Invocation parse_invocation(const Words& arguments, const Environment& environment) {
+    constexpr std::size_t most_option_files = 256;
+    Invocation invocation;
+    read_text(value_of(environment, "CUKILN_FLAGS"), "CUKILN_FLAGS", invocation);
+    read_text(value_of(environment, "NVCC_PREPEND_FLAGS"), "NVCC_PREPEND_FLAGS", invocation);
+    read_words(arguments, true, invocation);
+    read_text(value_of(environment, "NVCC_APPEND_FLAGS"), "NVCC_APPEND_FLAGS", invocation);
+    for (std::size_t at = 0; at < invocation.option_files.size() && invocation.bypass.empty(); ++at) {
+        const std::optional<std::string> text = try_read_file(invocation.option_files[at]);
+        if (text && at < most_option_files) {
+            read_text(*text, "--options-file", invocation);
+        } else {
+            invocation.bypass = "--options-file";
+        }
+    }
+    return invocation;
+}
+
+Words arguments_for_comparison(const Invocation& invocation, const std::string& folder) {
+    Words arguments = invocation.input_arguments;
+    const bool is_named = !invocation.output.empty();
+    arguments.insert(arguments.end(), {"--no-compress", is_named ? "-o" : "-odir",
+                                       is_named ? folder + "/" + escape_path(fs::path(invocation.output).filename().string()) : folder});
+    return arguments;
+}
+
+std::string options_help() {
+    std::string text;
+    for (const Option& option : options) {
+        if (!option.help.empty()) {
+            const std::string_view value = option.takes == Takes::Nothing ? "" : option.takes == Takes::Path ? "=FILE" : "=N";
+            text += fmt::format("  {:<21}{}\n", fmt::format("{}{}", option.names, value), option.help);
+        }
+    }
+    return text;
+}
+
+}  // namespace cukiln::plan

@@ -1,0 +1,82 @@
+#include "plan/preprocess.hpp"
+
+#include <fmt/format.h>
+
+#include "plan/lookups.hpp"
+#include "plan/shell_words.hpp"
+
+namespace cukiln::plan {
+namespace {
+
+/// Tells the toolkit's headers by their folder, under whichever name the command line reaches it.
+class ToolkitFiles {
+public:
+    explicit ToolkitFiles(const Environment& environment) {
+        const std::string text = value_of(environment, "INCLUDES") + " " + value_of(environment, "SYSTEM_INCLUDES");
+        for (const std::string& word : split_option_text(text).value_or(Words{})) {
+            std::error_code error;
+            const fs::path folder = fs::canonical(word.starts_with("-I") ? word.substr(2) : word, error);
+            // A distribution may put the toolkit's headers among everyone else's.
+            if (!error && folder != "/usr/include" && folder != "/usr/local/include") {
+                roots_.push_back(folder.string() + "/");
+            }
+        }
+    }
+
+    bool operator()(const std::string& path) {
+        const auto [entry, is_new] = folders_.try_emplace(path.substr(0, path.rfind('/') + 1));
+        if (is_new && !path.starts_with('<')) {
+            std::error_code ignored;
+            const std::string folder = fs::canonical(entry->first + ".", ignored).string() + "/";
+            entry->second = std::ranges::any_of(roots_, [&](const std::string& root) { return folder.starts_with(root); });
+        }
+        return entry->second;
+    }
+
+private:
+    Words roots_;
+    std::map<std::string, bool> folders_;
+};
+
+}  // namespace
+
+void Preprocessed::write(const slice::Slice& slice, const std::string& path, exec::JobLog& log) const {
+    const std::string sliced = slicer->text(slice);
+    write_file(path, sliced);
+    log.notes.push_back(fmt::format("kept {:.1f}% of {} KB", 100.0 * static_cast<double>(sliced.size()) / static_cast<double>(text.size()), text.size() / 1000));
+}
+
+bool preprocess(UnitContext& context, const Pass& pass, Preprocessed& result, exec::JobLog& log) {
+    const Build& build = context.build;
+    Step step = context.step(pass.preprocess);
+    if (build.store) {
+        step.words.insert(step.words.begin() + 1, "-dI");
+    }
+    const std::optional<ProcessResult> run = context.run(step, log);
+    if (!run) {
+        return false;
+    }
+    result.output = run->output;
+    result.text = read_file(build.path(step.output()));
+    fs::remove(build.path(step.output()));
+    result.inputs = find_inputs(result.text);
+    result.has_clock_reading = build.store && has_clock_reading(result.text);
+
+    const Step& compile = context.step(pass.compile);
+    const slice::Options options{compile.tool == Tool::FrontEnd ? slice::Side::Host : slice::Side::Device, ToolkitFiles(build.plan.environment),
+                                 compile.has("--relaxed_constexpr")};
+    result.slicer = slice::Slicer::create(result.text, options);
+    if (!result.slicer) {
+        context.give_up("the source is unbalanced, too large or too deeply nested to slice, or uses digraphs or #embed");
+        return false;
+    }
+    std::vector<Digest> parts;
+    for (const slice::Index declaration : result.slicer->project_declarations()) {
+        parts.push_back(result.slicer->digest(declaration));
+    }
+    result.device_variables = result.slicer->device_variables();
+    result.project_digest = digest_of(parts);
+    return true;
+}
+
+}  // namespace cukiln::plan

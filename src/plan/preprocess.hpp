@@ -1,0 +1,26 @@
+#pragma once
+
+#include "plan/inputs.hpp"
+#include "plan/unit_context.hpp"
+#include "slice/slicer.hpp"
+
+namespace cukiln::plan {
+
+/// One preprocessed file.
+struct Preprocessed {
+    std::string text;
+    std::unique_ptr<slice::Slicer> slicer;
+    Inputs inputs;
+    Output output;
+    Digest project_digest;  ///< Of the tokens in the project's own files.
+    std::vector<slice::OuterName> device_variables;
+    bool has_clock_reading = false;
+
+    /// Writes a slice where a step will read it, and notes the share that it kept.
+    void write(const slice::Slice& slice, const std::string& path, exec::JobLog& log) const;
+};
+
+/// Runs the pass's preprocessor and parses its output. False if the unit has given up.
+bool preprocess(UnitContext& context, const Pass& pass, Preprocessed& result, exec::JobLog& log);
+
+}  // namespace cukiln::plan

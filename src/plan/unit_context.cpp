@@ -1,0 +1,78 @@
+#include "plan/unit_context.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "plan/escape.hpp"
+
+namespace cukiln::plan {
+
+UnitContext::UnitContext(const Build& shared, const Unit& steps) : build(shared), unit(steps) {}
+
+std::string UnitContext::included_name(std::string_view ending) const {
+    return escape_path(fs::path(unit.source).stem().string()).append(ending);
+}
+
+std::string UnitContext::file(std::string_view subfolder, std::string_view ending) const {
+    const std::string folder = fmt::format("{}/{}-{}", work_folder, subfolder, unit.steps.front());
+    create_private_folders(build.path(folder));
+    return fmt::format("{}/{}", folder, included_name(ending));
+}
+
+std::optional<ProcessResult> UnitContext::run(const Step& step, exec::JobLog& log) {
+    ProcessResult result = build.run(step, log, &canceller_);
+    if (result.exit_code != 0) {
+        constexpr std::size_t shown = 2000;
+        give_up(fmt::format("{} failed:\n{}", step.program_name(), trim(std::string_view(result.output.err).substr(0, shown))));
+        return std::nullopt;
+    }
+    return result;
+}
+
+void UnitContext::give_up(const std::string& reason) {
+    if (!gave_up_.exchange(true)) {
+        reason_ = reason;
+        canceller_.cancel();
+    }
+}
+
+std::optional<StageEntry> UnitContext::fetch(std::string_view stage, const Digest& key, std::string_view miss_reason, exec::JobLog& log) {
+    if (!build.store) {
+        return std::nullopt;
+    }
+    std::optional<StageEntry> entry = entry_of(build.store->get(key));
+    build.tally.look_up(unit.source, stage, entry ? "" : miss_reason, entry ? entry->seconds : 0);
+    if (entry) {
+        seconds_saved_ += entry->seconds;
+        log.notes.emplace_back("cached");
+    }
+    return entry;
+}
+
+void UnitContext::store(const Digest& key, StageEntry entry) const {
+    if (build.store) {
+        build.store->put(key, fields_of(std::move(entry)));
+    }
+}
+
+// The fields are the files, then standard output, standard error and the seconds.
+cache::Fields fields_of(StageEntry entry) {
+    entry.files.insert(entry.files.end(), {entry.output.out, entry.output.err, fmt::format("{:.3f}", entry.seconds)});
+    return std::move(entry.files);
+}
+
+std::optional<StageEntry> entry_of(std::optional<cache::Fields> fields) {
+    constexpr std::size_t trailer = 3;
+    if (!fields || fields->size() < trailer) {
+        return std::nullopt;
+    }
+    const std::span<std::string> last = std::span(*fields).last(trailer);
+    StageEntry entry{{}, {last[0], last[1]}};
+    std::from_chars(last[2].data(), last[2].data() + last[2].size(), entry.seconds);
+    fields->resize(fields->size() - trailer);
+    entry.files = std::move(*fields);
+    return entry;
+}
+
+}  // namespace cukiln::plan

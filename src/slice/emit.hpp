@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <unordered_map>
+
+#include "slice/tree.hpp"
+#include "support/hash.hpp"
+
+namespace cukiln::slice {
+
+/// A run of source tokens, or a fixed text that takes no place in the source.
+struct Piece {
+    Range tokens;
+    std::string_view text;
+};
+
+/// Lays out `live` nodes, in source order. A body that is not live becomes a stub.
+/// The `quiet` ones, also in order, get no warning about being unused.
+std::vector<Piece> pieces_of(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet);
+
+/// Preprocessed text in which every token has its old file, line and column.
+std::string text_of(const Source& source, std::span<const Piece> pieces);
+
+/// Digests pieces without regard to layout, and remembers each run for the next call.
+class PieceDigester {
+public:
+    explicit PieceDigester(const Source& source) : source_(source) {}
+    Digest digest(std::span<const Piece> pieces);
+
+private:
+    const Source& source_;
+    std::unordered_map<std::uint64_t, Digest> runs_;
+};
+
+}  // namespace cukiln::slice

@@ -1,0 +1,146 @@
+#include "slice/gates.hpp"
+
+#include <algorithm>
+
+namespace cukiln::slice {
+namespace {
+
+/// A parameter or template argument whose type is a class, or a pointer or reference to one.
+struct ClassItem {
+    Gate gate;
+    bool is_deduced = false;  ///< `X<T>`: only an `X`, or a class derived from one, matches it.
+    bool is_mutable_reference = false;
+};
+
+class GateFinder {
+public:
+    GateFinder(const Tree& tree, const Node& node) : tree_(tree), node_(node), d_(tree.declaration_of(node)), g_(tree.grammar()) {}
+
+    Gates find() && {
+        const QualifiedId& id = d_.form == Form::Type ? d_.type : d_.name;
+        if (!id.valid() || d_.form == Form::Guide || d_.form == Form::UsingDeclaration || d_.form == Form::UsingDirective) {
+            return {};
+        }
+        if (const Index owner = tree_.class_qualifier(id); owner != none) {
+            if (g_.kind(owner) == Kind::Name && !tree_.facts[tree_.source.name(owner)].is_alias &&
+                tree_.facts[tree_.source.name(owner)].is_class) {
+                gates_.classes.push_back({tree_.source.name(owner), tree_.sights[node_.sight].unqualified});
+            }
+        } else if (d_.form == Form::Function) {
+            add_parameter_gates();
+        } else if (id.arguments != none && (d_.is_template() || d_.is_specialization || d_.is_instantiation) && read_template_parameters()) {
+            add_all(class_items(id.arguments));
+        }
+        return std::move(gates_);
+    }
+
+private:
+    void add_all(const std::vector<ClassItem>& items) {
+        for (const ClassItem& item : items) {
+            gates_.classes.push_back(item.gate);
+        }
+    }
+
+    void add_parameter_gates() {
+        const bool is_operator = g_.kind(d_.name.name) == Kind::Operator;
+        const bool is_exact = d_.is_instantiation || d_.is_specialization;
+        const bool is_known = is_known_library(node_.origin);
+        // One overload always stays, so that a call in a template still finds the name.
+        const bool is_spare_overload = is_known && d_.is_template() && !node_.first_of_its_name;
+        const bool allocates = is_operator && g_.kind(d_.name.name + 1) == Kind::Keyword;
+        if ((!is_operator && !is_exact && !is_spare_overload) || allocates || !read_template_parameters()) {
+            return;
+        }
+        std::vector<ClassItem> items = class_items(d_.parameters);
+        std::vector<ClassItem> certain;
+        std::ranges::copy_if(items, std::back_inserter(certain),
+                             [&](const ClassItem& item) { return is_exact || item.is_deduced || (is_operator && item.is_mutable_reference); });
+        // Any other parameter may be reached through a conversion. The known libraries do not convert all operands.
+        gates_.any_is_enough = certain.empty() && is_operator && is_known;
+        add_all(gates_.any_is_enough ? items : certain);
+    }
+
+    /// False if there are too many to be worth the search.
+    bool read_template_parameters() {
+        constexpr std::size_t most_parameters = 64;
+        if (!d_.is_template()) {
+            return true;
+        }
+        for (const Range item : g_.items(d_.template_parameters)) {
+            Index end = item.first;
+            while (end < item.end && g_.kind(end) != Kind::Assign) {
+                end = g_.kind(end) == Kind::Less ? g_.skip_angles(end) : tree_.source.after(end);
+            }
+            if (end <= item.end && g_.kind(end - 1) == Kind::Name) {
+                parameters_.push_back(tree_.source.name(end - 1));
+            }
+        }
+        return parameters_.size() <= most_parameters;
+    }
+
+    [[nodiscard]] bool is_parameter(Index at) const {
+        return g_.kind(at) == Kind::Name && std::ranges::find(parameters_, tree_.source.name(at)) != parameters_.end();
+    }
+
+    [[nodiscard]] Index skip_qualifiers(Index at) const {
+        while (g_.kind(at) == Kind::Const || g_.kind(at) == Kind::Volatile) {
+            ++at;
+        }
+        return at;
+    }
+
+    [[nodiscard]] bool deduces(Index arguments) const {
+        return arguments != none && std::ranges::any_of(g_.items(arguments), [&](Range item) {
+                   const Index at = skip_qualifiers(item.first);
+                   const Kind next = g_.kind(at + 1);
+                   return is_parameter(at) && (at + 1 == item.end || (at + 2 == item.end && (next == Kind::Ellipsis || next == Kind::Star)));
+               });
+    }
+
+    [[nodiscard]] std::optional<Gate> gate_for(const QualifiedId& id) const {
+        if (!id.valid() || g_.kind(id.name) != Kind::Name || is_parameter(id.name)) {
+            return std::nullopt;
+        }
+        const NameId name = tree_.source.name(id.name);
+        const NameFacts& facts = tree_.facts[name];
+        const Realms realms = tree_.realms.searched_for(g_, id, tree_.sights[node_.sight]);
+        if (realms != 0 && facts.is_only_class()) {
+            // A using-declaration may have brought the class here from any realm.
+            return Gate{name, facts.is_imported ? all_realms : realms};
+        }
+        if (realms != 0 && !facts.is_class && !facts.is_value && facts.alias_of != none && tree_.facts[facts.alias_of].is_only_class()) {
+            return Gate{facts.alias_of, all_realms};
+        }
+        return std::nullopt;
+    }
+
+    [[nodiscard]] std::vector<ClassItem> class_items(Index opener) const {
+        std::vector<ClassItem> found;
+        for (const Range item : g_.items(opener)) {
+            const QualifiedId id = g_.read_id(skip_qualifiers(item.first));
+            const std::optional<Gate> gate = gate_for(id);
+            Index at = id.end;
+            while (gate && at < item.end && (g_.kind(at) == Kind::Star || g_.kind(at) == Kind::Amp || g_.kind(at) == Kind::AmpAmp || g_.kind(at) == Kind::Const)) {
+                ++at;
+            }
+            const bool is_plain = at == item.end || (at + 1 == item.end && g_.kind(at) == Kind::Name);
+            if (gate && is_plain) {
+                found.push_back({*gate, deduces(id.arguments), id.first == item.first && g_.kind(id.end) == Kind::Amp});
+            }
+        }
+        return found;
+    }
+
+    const Tree& tree_;
+    const Node& node_;
+    const Declaration& d_;
+    Grammar g_;
+    std::vector<NameId> parameters_;
+    Gates gates_;
+};
+
+}  // namespace
+
+Gates gates_of(const Tree& tree, const Node& node) { return GateFinder(tree, node).find(); }
+
+}  // namespace cukiln::slice

@@ -1,0 +1,166 @@
+#include "slice/mentions.hpp"
+
+#include "support/text.hpp"
+
+namespace cukiln::slice {
+
+void add_mentions(const Names& names, std::string_view spellings, std::vector<Mention>& mentions) {
+    for (const std::string_view spelling : split(spellings, " ")) {
+        if (const NameId name = names.find(spelling); name != none) {
+            mentions.push_back({all_realms, name, any_use | as_member | as_call});
+        }
+    }
+}
+
+struct MentionFinder::Walk {
+    std::vector<Mention>& mentions;
+    Sight sight;
+    Index declared;     ///< The position of the node's own name.
+    NameId own_class;   ///< Naming it without arguments deduces nothing.
+    bool own_name;
+    bool is_member;
+    bool sees_members;  ///< Whether a plain name may be a member.
+    bool is_alias;
+    Realms entered = 0;  ///< Where the qualifier just read leads.
+
+    void add(const std::vector<Mention>& more) { mentions.insert(mentions.end(), more.begin(), more.end()); }
+};
+
+MentionFinder::MentionFinder(const Tree& tree) : tree_(tree) {
+    const Names& names = tree.source.names;
+    add_mentions(names, "begin end", range_for_);
+    for (Mention& mention : range_for_) {
+        mention.realms = 0;
+    }
+    add_mentions(names, "get tuple_size tuple_element", binding_);
+    add_mentions(names,
+                 "coroutine_traits coroutine_handle promise_type get_return_object get_return_object_on_allocation_failure "
+                 "initial_suspend final_suspend return_void return_value yield_value unhandled_exception await_transform "
+                 "await_ready await_suspend await_resume from_address from_promise address promise nothrow",
+                 coroutine_);
+    add_mentions(names, "strong_ordering weak_ordering partial_ordering", comparison_);
+    add_mentions(names, "type_info", type_info_);
+}
+
+void MentionFinder::find(Index id, bool own_name, std::vector<Mention>& mentions) const {
+    const Node& node = tree_.nodes[id];
+    const Source& source = tree_.source;
+    if (node.part == Part::Block) {
+        for (Index at = node.first; source.kind(at) != Kind::OpenBrace; at = source.after(at)) {
+            if (source.kind(at) == Kind::Name) {
+                mentions.push_back({0, source.name(at), any_use});
+            }
+        }
+        return;
+    }
+    const Declaration& d = tree_.declaration_of(node);
+    const Declaration& owner = tree_.declaration_of(tree_.nodes[node.owner]);
+    const Index qualifier = tree_.class_qualifier(owner.form == Form::Type ? owner.type : owner.name);
+    const Index own_class = qualifier != none ? qualifier : owner.has_class_key ? owner.type.name : none;
+    const bool declares = d.form != Form::UsingDeclaration && d.form != Form::UsingDirective && !d.is_instantiation;
+    const bool names_class = own_class != none && source.kind(own_class) == Kind::Name && owner.form != Form::UsingDeclaration;
+    Walk walk{mentions,
+              tree_.sights[node.sight],
+              !declares ? none : d.form == Form::Type ? d.type.name : d.name.name,
+              names_class && node.part != Part::Body ? source.name(own_class) : none,
+              own_name,
+              node.part == Part::Member && !d.is_friend,
+              qualifier != none || owner.type_body != none || owner.form == Form::Unclassified || (owner.name.valid() && owner.name.qualified()),
+              d.form == Form::Alias && d.is_template()};
+    tree_.for_own_tokens(id, [&](Range range) {
+        for (Index at = range.first; at < range.end; ++at) {
+            const Kind kind = source.kind(at);
+            if (kind == Kind::Name) {
+                visit_name(walk, at);
+            } else if (kind >= Kind::Spaceship || kind == Kind::Implied) {
+                visit_keyword(walk, at);
+            }
+        }
+    });
+}
+
+void MentionFinder::visit_name(Walk& walk, Index at) const {
+    const Source& source = tree_.source;
+    const NameId name = source.name(at);
+    const Kind next = source.kind(at + 1);
+    Index before = at - 1;
+    before -= at > 1 && source.kind(before) == Kind::Template ? 1U : 0U;
+    const Kind previous = at == 0 ? Kind::End : source.kind(before);
+
+    Mention mention{walk.sight.unqualified, name, any_use};
+    if (previous == Kind::Scope) {
+        // After a name, `::` may still start a new one, as in `T ::f()` or `x > ::y`.
+        const Kind left = before == 0 ? Kind::End : source.kind(before - 1);
+        const bool after_name = left == Kind::Name;
+        const bool surely_qualifies = after_name && source.tokens[before].offset == source.tokens[before - 1].offset + source.spelling(before - 1).size();
+        mention.realms = (after_name ? walk.entered : 0) | (surely_qualifies ? 0 : walk.sight.global);
+        mention.uses |= after_name || left == Kind::Greater || left == Kind::Close ? as_member : 0U;
+    } else if (previous == Kind::Dot && next != Kind::Scope) {
+        mention = {0, name, any_use | as_member};
+    } else if (previous == Kind::Arrow) {
+        // Or a trailing return type, which never follows a name.
+        mention.realms = next != Kind::Scope && before > 0 && source.kind(before - 1) == Kind::Name ? 0 : mention.realms;
+        mention.uses |= as_member;
+    } else {
+        mention.uses |= walk.sees_members ? as_member : 0U;
+        mention.uses |= previous == Kind::Literal ? as_suffix : 0U;
+        mention.uses |= next == Kind::OpenParen || next == Kind::Less ? as_call : 0U;
+    }
+    if (next == Kind::Scope) {
+        walk.entered = tree_.realms.enter(name, mention.realms);
+    }
+    mention.uses |= (next != Kind::Less && name != walk.own_class) || walk.is_alias ? without_arguments : 0U;
+
+    if (at == walk.declared) {
+        if (!walk.own_name) {
+            return;
+        }
+        mention.uses = any_use | (walk.is_member || previous == Kind::Scope ? as_member : 0U);
+        mention.realms = walk.is_member ? 0 : mention.realms | walk.sight.own;
+    }
+    walk.mentions.push_back(mention);
+
+    constexpr std::string_view builtin = "__builtin_";
+    if (const std::string_view spelling = source.spelling(at); next == Kind::OpenParen && spelling.starts_with(builtin)) {
+        walk.mentions.push_back({global_realm, source.names.find(spelling.substr(builtin.size())), any_use});
+    }
+}
+
+void MentionFinder::visit_keyword(Walk& walk, Index at) const {
+    const Source& source = tree_.source;
+    switch (source.kind(at)) {
+        case Kind::Implied: walk.mentions.push_back({all_realms, source.name(at), any_use | as_member | as_call | as_suffix}); break;
+        case Kind::Spaceship: walk.add(comparison_); break;
+        case Kind::Typeid: walk.add(type_info_); break;
+        case Kind::Coroutine: walk.add(coroutine_); break;
+        case Kind::ClassKey: {
+            // A local class may derive from one whose members it names plainly. `<class T,` is only a parameter.
+            const Kind previous = at == 0 ? Kind::End : source.kind(at - 1);
+            walk.sees_members |= previous != Kind::Less && previous != Kind::Comma;
+            break;
+        }
+        case Kind::For:
+            if (source.kind(at + 1) == Kind::OpenParen) {
+                for (Index inner = at + 2; source.kind(inner) != Kind::Close; inner = source.after(inner)) {
+                    if (source.kind(inner) == Kind::Colon) {
+                        walk.add(range_for_);
+                    }
+                }
+            }
+            break;
+        case Kind::Auto: {
+            Index next = at + 1;
+            while (source.kind(next) == Kind::Const || source.kind(next) == Kind::Volatile || source.kind(next) == Kind::Static ||
+                   source.kind(next) == Kind::Amp || source.kind(next) == Kind::AmpAmp) {
+                ++next;
+            }
+            if (source.kind(next) == Kind::OpenBracket) {
+                walk.add(binding_);
+            }
+            break;
+        }
+        default: break;
+    }
+}
+
+}  // namespace cukiln::slice

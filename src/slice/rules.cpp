@@ -1,0 +1,216 @@
+#include "slice/rules.hpp"
+
+namespace cukiln::slice {
+namespace {
+
+class RuleMaker {
+public:
+    RuleMaker(const Tree& tree, const Effects& effects, Side side)
+        : tree_(tree), source_(tree.source), effects_(effects), side_(side), owner_creates_(tree.nodes.size()) {
+        rules_.with_parent.resize(tree.nodes.size());
+        rules_.first_trigger.assign(tree.facts.size(), none);
+        rules_.triggers.reserve(tree.nodes.size());
+        for (Index id = 0; id < tree.nodes.size(); ++id) {
+            if (effects.creates[id]) {
+                owner_creates_[tree.nodes[id].owner] = true;
+            }
+        }
+    }
+
+    Rules make() && {
+        for (Index id = 0; id < tree_.nodes.size(); ++id) {
+            const Node& node = tree_.nodes[id];
+            switch (node.part) {
+                case Part::Block: add_block(id); continue;
+                case Part::Declaration: add_declaration(id); break;
+                case Part::Member: add_member(id); break;
+                case Part::Body: rules_.with_parent[id] = !can_stub(id); break;
+            }
+            if (instantiates(id) || (node.part == Part::Declaration && is_root(node))) {
+                rules_.roots.push_back(id);
+            }
+        }
+        return std::move(rules_);
+    }
+
+private:
+    [[nodiscard]] bool is_name(Index at) const { return at != none && source_.kind(at) == Kind::Name; }
+    [[nodiscard]] NameFacts facts_at(Index at) const { return is_name(at) ? tree_.facts[source_.name(at)] : NameFacts{}; }
+
+    void add_trigger(Index name_at, Trigger trigger) {
+        Index& first = rules_.first_trigger[source_.name(name_at)];
+        trigger.next = first;
+        first = static_cast<Index>(rules_.triggers.size());
+        rules_.triggers.push_back(trigger);
+    }
+
+    /// Triggers `node` by each name in a block's head. False if it has none.
+    bool add_block_triggers(Index block, Index node) {
+        bool named = false;
+        for (Index at = tree_.nodes[block].first; source_.kind(at) != Kind::OpenBrace; at = source_.after(at)) {
+            if (is_name(at)) {
+                add_trigger(at, {.node = node, .uses = any_use});
+                named = true;
+            }
+        }
+        return named;
+    }
+
+    // The first opening of a namespace says whether it is inline, and carries its attributes.
+    void add_block(Index id) {
+        if (tree_.nodes[id].first_of_its_name) {
+            add_block_triggers(id, id);
+        }
+    }
+
+    void add_directive(Index id) {
+        for (Index block = tree_.nodes[id].parent; block != none; block = tree_.nodes[block].parent) {
+            const bool is_inline = source_.kind(tree_.nodes[block].first) == Kind::Inline;
+            if (!is_inline && add_block_triggers(block, id)) {
+                return;
+            }
+        }
+        rules_.roots.push_back(id);
+    }
+
+    void add_declaration(Index id) {
+        const Node& node = tree_.nodes[id];
+        const Declaration& d = tree_.declaration_of(node);
+        const Realms own = tree_.sights[node.sight].own;
+        const QualifiedId& name = d.form == Form::Type ? d.type : d.name;
+        const Index owner = d.form == Form::UsingDeclaration ? none : tree_.class_qualifier(name);
+        if (d.form == Form::UsingDirective) {
+            add_directive(id);
+        } else if (d.form == Form::Guide) {
+            add_trigger(name.name, {.realms = own, .node = id, .uses = without_arguments, .needs_both = true});
+        } else if (owner != none && (d.form != Form::Function || is_implicit_member(d) || facts_at(owner).instantiated_whole)) {
+            rules_.unnamed.push_back(id);
+        } else if (owner != none) {
+            add_trigger(name.name, {.node = id, .uses = as_member});
+        } else if (name.valid() && source_.kind(name.name) == Kind::Operator) {
+            add_operator(id, name.name);
+        } else {
+            // A qualifier may be a class that shares its name with a namespace, so any use has to count.
+            const bool is_function = d.form == Form::Function || d.form == Form::UsingDeclaration;
+            const unsigned uses = (is_function ? as_call : 0U) | (name.valid() && name.qualified() && d.form != Form::UsingDeclaration ? any_use : 0U);
+            if (d.is_structor && name.qualified()) {
+                rules_.unnamed.push_back(id);
+            }
+            tree_.for_declared_names(d, [&](Index at) { add_trigger(at, {.realms = own, .node = id, .uses = uses}); });
+        }
+    }
+
+    void add_operator(Index id, Index keyword) {
+        const Kind suffix = source_.kind(keyword + 2);
+        if (source_.kind(keyword + 1) == Kind::Literal && (suffix == Kind::Implied || suffix == Kind::Name)) {
+            add_trigger(keyword + 2, {.node = id, .uses = as_suffix});
+        } else {
+            rules_.unnamed.push_back(id);
+        }
+    }
+
+    [[nodiscard]] bool is_implicit_member(const Declaration& d) const { return d.is_structor || !is_name(d.name.name); }
+
+    // A virtual function stays, and so mentions its name, which in turn keeps every overrider.
+    void add_member(Index id) {
+        const Node& node = tree_.nodes[id];
+        const Declaration& d = tree_.declaration_of(node);
+        const Node& owner = tree_.nodes[node.owner];
+        const Declaration& outer = tree_.declaration_of(owner);
+        const Index name = d.form == Form::Type ? d.type.name : d.name.name;
+        const bool is_whole = is_project(node.origin) || outer.is_forced || owner.has_effect || facts_at(outer.type.name).instantiated_whole;
+        if (is_whole || d.is_virtual || d.is_structor || !is_name(name)) {
+            rules_.with_parent[id] = true;
+        } else if (d.is_friend) {
+            add_trigger(name, {.node = id, .uses = any_use});
+        } else {
+            add_trigger(name, {.node = id, .uses = as_member});
+        }
+    }
+
+    [[nodiscard]] bool has_effect(Index id) const { return effects_.creates[id] || (side_ == Side::Device && effects_.orders[id]); }
+
+    /// Whether the node may instantiate something that shows in the output, with no help from a caller.
+    [[nodiscard]] bool instantiates(Index id) const {
+        const Node& node = tree_.nodes[id];
+        const bool holds_expressions = node.part == Part::Body || tree_.declaration_of(node).form == Form::Variable ||
+                                       tree_.declaration_of(node).is_structor;
+        return has_effect(id) && !node.in_template && (holds_expressions || !is_known_library(node.origin));
+    }
+
+    /// Whether this side never runs the body, and nothing else depends on what is in it.
+    [[nodiscard]] bool can_stub(Index id) const {
+        const Node& node = tree_.nodes[id];
+        const Declaration& d = tree_.declaration_of(node);
+        const bool in_class = tree_.nodes[node.parent].part == Part::Member && !d.is_friend;
+        if (d.is_constexpr || d.is_deduced || d.is_structor || tree_.declaration_of(tree_.nodes[node.owner]).is_forced) {
+            return false;
+        }
+        // Declarations of one function add up their execution spaces, so an earlier one may have named the other side.
+        const bool is_traceable = in_class || is_name(d.name.name);
+        const NameFacts facts = in_class ? NameFacts{} : facts_at(d.name.name);
+        if (side_ == Side::Host) {
+            const bool device_only = d.is_kernel || (d.on_device && !d.on_host && is_traceable && !facts.has_host_prototype);
+            return device_only && !owner_creates_[node.owner];
+        }
+        const bool host_only = !d.on_device && is_traceable && !facts.has_device_prototype;
+        return host_only && !node.in_template && !has_effect(id) && !has_effect(node.parent) && !(in_class && has_effect(node.owner));
+    }
+
+    [[nodiscard]] bool is_root(const Node& node) const {
+        const Declaration& d = tree_.declaration_of(node);
+        if (d.form == Form::Unclassified || d.is_forced || (d.is_instantiation && !d.is_extern)) {
+            return true;
+        }
+        if (node.in_template || d.is_instantiation) {
+            return false;
+        }
+        if (d.form == Form::Variable && d.on_device) {
+            return !d.is_device_builtin;
+        }
+        if (side_ == Side::Device && !d.on_device && !facts_at(d.name.name).has_device_prototype && is_name(d.name.name)) {
+            return false;
+        }
+        if (d.form == Form::Function) {
+            const bool is_private = (d.is_static || node.in_unnamed_namespace) && is_known_library(node.origin);
+            return d.is_definition && (d.is_kernel || !(d.is_inline || d.is_constexpr || is_private));
+        }
+        return (side_ == Side::Host && node.has_effect) || (d.form == Form::Variable && d.is_definition && !is_inert_constant(node, d));
+    }
+
+    /// Whether a variable leaves no symbol and runs no code.
+    [[nodiscard]] bool is_inert_constant(const Node& node, const Declaration& d) const {
+        if (d.is_constexpr && d.is_inline) {
+            return true;
+        }
+        if (d.is_extern || d.is_volatile || d.has_more_declarators || d.name.qualified() || facts_at(d.name.name).declared_extern) {
+            return false;
+        }
+        if (d.is_constexpr || (d.is_const && is_known_library(node.origin))) {
+            return true;
+        }
+        if (!d.is_const || d.initializer == none || !(d.is_builtin_type || facts_at(d.type.name).is_scalar_alias)) {
+            return false;
+        }
+        for (Index at = d.initializer; at < d.end; ++at) {
+            const Kind kind = source_.kind(at);
+            if (kind == Kind::Name || kind == Kind::Implied || kind >= Kind::Asm) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    const Tree& tree_;
+    const Source& source_;
+    const Effects& effects_;
+    Side side_;
+    std::vector<bool> owner_creates_;
+    Rules rules_;
+};
+
+}  // namespace
+
+Rules make_rules(const Tree& tree, const Effects& effects, Side side) { return RuleMaker(tree, effects, side).make(); }
+
+}  // namespace cukiln::slice

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "slice/effects.hpp"
+
+namespace cukiln::slice {
+
+/// Which of nvcc's two passes the text was preprocessed for.
+enum class Side : std::uint8_t { Host, Device };
+
+/// Makes a node live once its name is used in a certain way.
+struct Trigger {
+    Realms realms = 0;
+    Index node = none;
+    Index next = none;
+    unsigned uses = 0;
+    bool needs_both = false;  ///< A realm and a use; otherwise either will do.
+
+    [[nodiscard]] bool fires(Realms seen_in, unsigned seen_as) const {
+        const bool by_realm = (realms & seen_in) != 0;
+        const bool by_use = (uses & seen_as) != 0;
+        return needs_both ? by_realm && by_use : by_realm || by_use;
+    }
+};
+
+/// When each node has to be kept.
+struct Rules {
+    std::vector<Index> roots;        ///< They are part of the program whether or not they are named.
+    std::vector<Index> unnamed;      ///< The language uses them without a name, so only their gates hold them back.
+    std::vector<bool> with_parent;   ///< For each member and body: live whenever its parent is.
+    std::vector<Index> first_trigger;  ///< For each name.
+    std::vector<Trigger> triggers;
+};
+
+Rules make_rules(const Tree& tree, const Effects& effects, Side side);
+
+}  // namespace cukiln::slice

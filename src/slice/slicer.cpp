@@ -1,0 +1,236 @@
+#include "slice/slicer.hpp"
+
+#include <algorithm>
+
+#include "slice/implied.hpp"
+
+namespace cukiln::slice {
+namespace {
+
+std::vector<ProjectFile> find_project_files(const Tree& tree) {
+    std::vector<ProjectFile> files;
+    std::unordered_map<std::string_view, std::size_t> positions;
+    for (Index id = 0; id < tree.nodes.size(); ++id) {
+        if (const Node& node = tree.nodes[id]; node.part == Part::Declaration && is_project(node.origin)) {
+            const std::string_view name = tree.source.region_of(node.first).marker.quoted_file;
+            const auto [position, is_new] = positions.try_emplace(name, files.size());
+            if (is_new) {
+                files.push_back({name, {}});
+            }
+            files[position->second].declarations.push_back(id);
+        }
+    }
+    return files;
+}
+
+std::vector<Mention> global_mentions(const Names& names, std::initializer_list<std::string_view> lists) {
+    std::vector<Mention> mentions;
+    for (const std::string_view list : lists) {
+        add_mentions(names, list, mentions);
+    }
+    for (Mention& mention : mentions) {
+        mention = {global_realm, mention.name, any_use};
+    }
+    return mentions;
+}
+
+}  // namespace
+
+std::unique_ptr<Slicer> Slicer::create(std::string_view text, const Options& options) {
+    std::optional<Source> source = read_source(text, options.is_toolkit_file);
+    std::optional<Tree> tree = source ? parse(std::move(*source)) : std::nullopt;
+    return tree ? std::make_unique<Slicer>(std::move(*tree), options) : nullptr;
+}
+
+Slicer::Slicer(Tree tree, const Options& options)
+    : side_(options.side),
+      tree_(std::move(tree)),
+      finder_(tree_),
+      rules_(make_rules(tree_, find_effects(tree_, finder_, options.constexpr_runs_on_device), side_)),
+      reach_(tree_, rules_, finder_),
+      digester_(tree_.source),
+      project_files_(find_project_files(tree_)),
+      always_(global_mentions(tree_.source.names, {implied::by_optimiser, implied::by_launch_code,
+                                                   side_ == Side::Device ? implied::by_device_compiler : ""})),
+      host_math_(global_mentions(tree_.source.names, {implied::host_math})),
+      by_host_math_(global_mentions(tree_.source.names, {implied::by_host_math})),
+      positions_(global_mentions(tree_.source.names, {implied::positions})) {
+    for (Mention mention : global_mentions(tree_.source.names, {implied::by_language})) {
+        mention.realms |= realm_named("std");
+        always_.push_back(mention);
+    }
+}
+
+std::vector<OuterName> Slicer::device_variables() const {
+    std::vector<OuterName> names;
+    for (const Node& node : tree_.nodes) {
+        if (node.part != Part::Declaration) {
+            continue;
+        }
+        if (const Declaration& d = tree_.declaration_of(node); d.form == Form::Variable && d.on_device && !d.is_device_builtin) {
+            const std::string space(tree_.realms.name_of(tree_.sights[node.sight].own, tree_.source.names));
+            tree_.for_declared_names(d, [&](Index at) { names.push_back({space, std::string(tree_.source.spelling(at))}); });
+        }
+    }
+    return names;
+}
+
+Realms Slicer::realm_named(std::string_view space) const {
+    const NameId name = tree_.source.names.find(space);
+    return name == none ? all_realms : tree_.realms.enter(name, global_realm);
+}
+
+void Slicer::keep(std::span<const OuterName> names) {
+    for (const OuterName& outer : names) {
+        if (const NameId name = tree_.source.names.find(outer.name); name != none) {
+            kept_.push_back({realm_named(outer.space), name, any_use});
+        }
+    }
+}
+
+Slice Slicer::slice(const Request& request) {
+    reach_.restart();
+    reach_.add_mentions(always_);
+    if (request.program) {
+        reach_.add_mentions(kept_);
+    }
+    for (const Index id : rules_.roots) {
+        // What the slicer does not understand may declare anything, and a directive changes what every name means.
+        const Form form = tree_.declaration_of(tree_.nodes[id]).form;
+        if (request.program || form == Form::Unclassified || form == Form::UsingDirective) {
+            reach_.add_node(id);
+        }
+    }
+    users_added_.assign(tree_.facts.size(), false);
+    for (const Index id : request.checked) {
+        add_whole(id, request.all_bodies);
+        if (side_ == Side::Device && is_warned_if_unused(id)) {
+            add_users_of(id);
+        }
+    }
+    reach_.close();
+
+    Slice slice;
+    slice.uses_host_math = side_ == Side::Host && is_seen(host_math_);
+    if (slice.uses_host_math) {
+        reach_.add_mentions(by_host_math_);
+        reach_.close();
+    }
+    slice.uses_positions = is_seen(positions_);
+    slice.live = reach_.live_nodes();
+
+    // A declaration that is here only because another one needs it may seem unused without being so.
+    std::vector<Index> checked(request.checked.begin(), request.checked.end());
+    std::ranges::sort(checked);
+    std::vector<Index> quiet;
+    std::ranges::copy_if(slice.live, std::back_inserter(quiet), [&](Index id) {
+        return side_ == Side::Device && is_warned_if_unused(id) && !std::ranges::binary_search(checked, id);
+    });
+    slice.pieces = pieces_of(tree_, slice.live, quiet);
+    return slice;
+}
+
+bool Slicer::is_seen(std::span<const Mention> mentions) const {
+    return std::ranges::any_of(mentions, [&](const Mention& mention) { return reach_.is_seen(mention.name, mention.realms); });
+}
+
+void Slicer::add_whole(Index declaration, bool all_bodies) {
+    for (Index id = declaration; id < tree_.nodes[declaration].subtree_end; ++id) {
+        if (all_bodies || tree_.nodes[id].part != Part::Body) {
+            reach_.add_node(id);
+        }
+    }
+}
+
+// Only the device compiler gives these warnings. It spares inline functions and constants in headers.
+bool Slicer::is_warned_if_unused(Index id) const {
+    const Node& node = tree_.nodes[id];
+    if (node.part != Part::Declaration || !is_project(node.origin)) {
+        return false;
+    }
+    const Declaration& d = tree_.declaration_of(node);
+    const bool is_constant = d.form == Form::Variable && (d.is_const || d.is_constexpr);
+    const bool is_internal = d.is_static || node.in_unnamed_namespace || is_constant;
+    return is_internal && (node.origin == Origin::MainFile || !(is_constant || d.is_inline || d.is_constexpr));
+}
+
+void Slicer::add_users_of(Index declaration) {
+    if (project_users_.empty()) {
+        for (const Index user : project_declarations()) {
+            for (Index id = user; id < tree_.nodes[user].subtree_end; ++id) {
+                for (const Mention& mention : reach_.mentions_of(id)) {
+                    project_users_[mention.name].push_back(id);
+                }
+            }
+        }
+    }
+    const auto add_users = [&](Index name_at) {
+        const NameId name = tree_.source.name(name_at);
+        if (!users_added_[name]) {
+            users_added_[name] = true;
+            for (const Index user : project_users_[name]) {
+                reach_.add_node(user);
+            }
+        }
+    };
+    for (Index id = declaration; id < tree_.nodes[declaration].subtree_end; ++id) {
+        tree_.for_declared_names(tree_.declaration_of(tree_.nodes[id]), add_users);
+    }
+}
+
+std::vector<Index> Slicer::project_declarations() const {
+    std::vector<Index> all;
+    for (const ProjectFile& file : project_files_) {
+        all.insert(all.end(), file.declarations.begin(), file.declarations.end());
+    }
+    return all;
+}
+
+Digest Slicer::digest(const Slice& slice) { return slice.uses_positions ? digest_of(text(slice)) : digester_.digest(slice.pieces); }
+
+Digest Slicer::digest(Index declaration) {
+    const Piece whole{{tree_.nodes[declaration].first, tree_.nodes[declaration].end}, {}};
+    return digester_.digest(std::span(&whole, 1));
+}
+
+Digest Slicer::identity() {
+    std::vector<Piece> main_file;
+    for (const Index id : project_declarations()) {
+        const Node& node = tree_.nodes[id];
+        const Declaration& d = tree_.declaration_of(node);
+        const bool is_shared = d.is_static || d.is_inline || d.is_const || d.is_constexpr || node.in_template || node.in_unnamed_namespace;
+        if (d.is_definition && !is_shared && node.origin == Origin::MainFile) {
+            const Piece head{{node.first, std::min({d.body, d.initializer, d.end})}, {}};
+            return digester_.digest(std::span(&head, 1));
+        }
+        if (node.origin == Origin::MainFile) {
+            main_file.push_back({{node.first, node.end}, {}});
+        }
+    }
+    return digester_.digest(main_file);
+}
+
+bool Slicer::holds(const Slice& slice, Index declaration, bool all_bodies) const {
+    const Index end = all_bodies ? tree_.nodes[declaration].subtree_end : declaration + 1;
+    return std::ranges::lower_bound(slice.live, end) - std::ranges::lower_bound(slice.live, declaration) == end - declaration;
+}
+
+bool Slicer::adds_device_code(const Slice& slice, const Slice& other) const {
+    return std::ranges::any_of(slice.live, [&](Index id) {
+        const Node& node = tree_.nodes[id];
+        return node.part == Part::Body && is_project(node.origin) && tree_.declaration_of(node).on_device &&
+               !std::ranges::binary_search(other.live, id);
+    });
+}
+
+std::size_t Slicer::shared_size(const Slice& slice, const Slice& other) const {
+    std::vector<Index> shared;
+    std::ranges::set_intersection(slice.live, other.live, std::back_inserter(shared));
+    std::size_t size = 0;
+    for (const Piece& piece : pieces_of(tree_, shared, {})) {
+        size += piece.text.empty() ? tree_.source.tokens[piece.tokens.end - 1].offset - tree_.source.tokens[piece.tokens.first].offset : 0;
+    }
+    return size;
+}
+
+}  // namespace cukiln::slice

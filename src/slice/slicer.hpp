@@ -1,0 +1,89 @@
+#pragma once
+
+#include <memory>
+
+#include "slice/emit.hpp"
+#include "slice/reach.hpp"
+
+namespace cukiln::slice {
+
+struct Options {
+    Side side = Side::Host;
+    IsToolkitFile is_toolkit_file;
+    bool constexpr_runs_on_device = false;
+};
+
+/// What a slice has to contain.
+struct Request {
+    bool program = false;            ///< All that shapes this side's output.
+    std::span<const Index> checked;  ///< Project declarations whose diagnostics must come out as in the whole file.
+    bool all_bodies = true;          ///< Whether `checked` includes the bodies that this side never runs.
+};
+
+struct Slice {
+    std::vector<Index> live;
+    std::vector<Piece> pieces;
+    bool uses_host_math = false;
+    bool uses_positions = false;  ///< Line numbers or file names are part of the program.
+};
+
+/// A name with its top-level namespace, if it has one.
+struct OuterName {
+    std::string space;
+    std::string name;
+};
+
+struct ProjectFile {
+    std::string_view name;
+    std::vector<Index> declarations;
+};
+
+/// Cuts one preprocessed file down to what some of its declarations need. One thread at a time may use it.
+class Slicer {
+public:
+    /// Null if the text has to pass through whole. The text must outlive the slicer.
+    static std::unique_ptr<Slicer> create(std::string_view text, const Options& options);
+    Slicer(Tree tree, const Options& options);
+
+    /// The launch stubs register each of these, even one that only the device pass sees as a device variable.
+    [[nodiscard]] std::vector<OuterName> device_variables() const;
+    /// Makes what has these names part of the program.
+    void keep(std::span<const OuterName> names);
+
+    Slice slice(const Request& request);
+    [[nodiscard]] std::string text(const Slice& slice) const { return text_of(tree_.source, slice.pieces); }
+    /// The same for two slices that differ only in layout, unless positions are part of the program.
+    Digest digest(const Slice& slice);
+
+    [[nodiscard]] const std::vector<ProjectFile>& project_files() const { return project_files_; }
+    [[nodiscard]] std::vector<Index> project_declarations() const;
+    /// Of a declaration's own tokens.
+    Digest digest(Index declaration);
+    /// Stands for the file among those linked with it: its first external definition's head, or else all of the main file.
+    Digest identity();
+    [[nodiscard]] bool holds(const Slice& slice, Index declaration, bool all_bodies) const;
+    /// Whether the slice has project code for the GPU that `other` lacks.
+    [[nodiscard]] bool adds_device_code(const Slice& slice, const Slice& other) const;
+    /// The size of the source text that both slices keep.
+    [[nodiscard]] std::size_t shared_size(const Slice& slice, const Slice& other) const;
+
+private:
+    [[nodiscard]] Realms realm_named(std::string_view space) const;
+    void add_whole(Index declaration, bool all_bodies);
+    void add_users_of(Index declaration);
+    [[nodiscard]] bool is_warned_if_unused(Index id) const;
+    [[nodiscard]] bool is_seen(std::span<const Mention> mentions) const;
+
+    Side side_;
+    Tree tree_;
+    MentionFinder finder_;
+    Rules rules_;
+    Reach reach_;
+    PieceDigester digester_;
+    std::vector<ProjectFile> project_files_;
+    std::vector<Mention> always_, kept_, host_math_, by_host_math_, positions_;
+    std::unordered_map<NameId, std::vector<Index>> project_users_;
+    std::vector<bool> users_added_;
+};
+
+}  // namespace cukiln::slice

@@ -1,0 +1,61 @@
+#include "toolchain/host_compiler.hpp"
+
+#include "support/files.hpp"
+
+namespace cukiln::toolchain {
+namespace {
+
+void add_program(const std::string& name, const Environment& environment, HostCompiler& compiler) {
+    const ProgramSearch search = search_program(name, environment);
+    compiler.searched_paths.insert(compiler.searched_paths.end(), search.candidates.begin(), search.candidates.end());
+    if (search.found) {
+        compiler.programs.push_back(search.path());
+    }
+}
+
+}  // namespace
+
+std::optional<HostCompiler> probe_host_compiler(Words words, Environment environment) {
+    words.insert(words.end(), {"-v", "-w", "/dev/null", "-o", "/dev/null"});
+    environment["LC_ALL"] = "C";
+    const ProcessResult result = run_process(words, environment);
+
+    HostCompiler compiler;
+    add_program(words[0], environment, compiler);
+    add_program("as", environment, compiler);
+    Key identity("host compiler");
+    Words* list = nullptr;
+    bool complete = false;
+    for (const std::string_view line : split(result.output.err, "\n")) {
+        constexpr std::string_view missing = "ignoring nonexistent directory \"";
+        const std::size_t proper_end = std::min(line.find(" -E "), line.find(" -cc1 "));
+        if (line.starts_with("#include ")) {
+            list = line.starts_with("#include \"") ? &compiler.quote_folders : &compiler.folders;
+        } else if (line == "End of search list.") {
+            complete = true;
+            break;
+        } else if (list != nullptr) {
+            list->emplace_back(line.substr(1));
+        } else if (line.starts_with(missing)) {
+            compiler.missing_folders.emplace_back(line.substr(missing.size(), line.size() - missing.size() - 1));
+        } else if (line.starts_with(' ') && proper_end != std::string_view::npos) {
+            const std::string proper = replace_all(trim(line.substr(0, proper_end)), "\"", "");
+            add_program(proper, environment, compiler);
+            add_program((fs::path(proper).parent_path() / "as").string(), environment, compiler);
+            for (const std::string_view word : split(line.substr(proper_end), " \"")) {
+                if (starts_with_any(word, {"-m", "+", "l1-cache", "l2-cache"})) {
+                    identity.add("processor", word);
+                }
+            }
+        } else if (contains(line, " version ")) {
+            identity.add("version", line);
+        }
+    }
+    for (const std::string& program : compiler.programs) {
+        identity.add("program", stamp_of(program).value_or(Stamp{}).text());
+    }
+    compiler.identity = identity.digest();
+    return result.exit_code == 0 && complete ? std::optional(std::move(compiler)) : std::nullopt;
+}
+
+}  // namespace cukiln::toolchain

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "support/hash.hpp"
+#include "support/process.hpp"
+
+namespace cukiln::toolchain {
+
+/// What a GCC-like compiler says about itself under some options.
+struct HostCompiler {
+    Words searched_paths;  ///< Where PATH was searched for it, and for its assembler.
+    Words programs;        ///< The driver, the compiler proper and the assembler.
+    Words quote_folders;   ///< Searched for `#include "..."` only.
+    Words folders;         ///< Searched for any `#include`, in order.
+    Words missing_folders;
+    Digest identity;  ///< Changes with any of its programs, and with what `-march=native` stands for.
+};
+
+/// `words` is a preprocessing command without its input and output. Nothing if the answer is not understood.
+std::optional<HostCompiler> probe_host_compiler(Words words, Environment environment);
+
+}  // namespace cukiln::toolchain
