@@ -22,6 +22,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(ZSTD_LIBRARY libzstd.a REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> # GCC 12 reports std::string's operator+ (its bug 105329).
                     $<$<BOOL:${CUKILN_WERROR}>:-Werror>)
 
 file(GLOB_RECURSE all_sources CONFIGURE_DEPENDS src/*)

@@ -8,6 +8,8 @@ namespace cukiln::cli {
 int nvcc_command(const std::string& compiler, const Words& arguments);
 /// Builds with cukiln and with nvcc, and compares the two outputs.
 int verify_command(const std::string& nvcc, const plan::Invocation& invocation, const Environment& environment);
+/// Compares two files' GPU code and host symbols.
+int compare_command(const std::string& first, const std::string& second);
 /// cukiln's own commands, with their help.
 int own_command(const Words& arguments);
 

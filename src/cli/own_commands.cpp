@@ -28,12 +28,18 @@ int own_command(const Words& arguments) {
         }
     });
 
+    int exit_code = 0;
+    Words files;
+    CLI::App* compare = app.add_subcommand("compare", "Tell whether two builds have the same GPU code and host symbols");
+    compare->add_option("files", files, "Two objects, libraries, programs, cubins, fatbins or PTX files")->expected(2)->required();
+    compare->callback([&] { exit_code = compare_command(files[0], files[1]); });
+
     try {
         app.parse(arguments.empty() ? Words{"--help"} : Words(arguments.rbegin(), arguments.rend()));
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : 2;
     }
-    return 0;
+    return exit_code;
 }
 
 }  // namespace cukiln::cli

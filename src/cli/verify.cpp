@@ -28,19 +28,6 @@ std::map<std::string, inspect::Contents> build_into(const fs::path& folder, Word
     return outputs;
 }
 
-std::string differences(const std::set<std::string>& theirs, const std::set<std::string>& ours) {
-    constexpr std::size_t shown = 10;
-    std::string text;
-    for (const auto& [owner, from, other] : {std::tuple{"nvcc", &theirs, &ours}, {"cukiln", &ours, &theirs}}) {
-        Words only;
-        std::ranges::set_difference(*from, *other, std::back_inserter(only));
-        for (std::size_t at = 0; at < std::min(only.size(), shown); ++at) {
-            text += fmt::format("  only {}: {}\n", owner, only[at]);
-        }
-    }
-    return text;
-}
-
 }  // namespace
 
 int verify_command(const std::string& nvcc, const plan::Invocation& invocation, const Environment& environment) {
@@ -55,19 +42,23 @@ int verify_command(const std::string& nvcc, const plan::Invocation& invocation, 
         throw Error("verify: the output could not be moved aside for comparison. Give -o on the command line, not in an option file.");
     }
     for (const auto& [name, expected] : theirs) {
-        const inspect::Contents& found = ours[name];
-        // PTX also numbers things that never reach machine code, so it decides only where there is none.
-        const bool has_machine_code = !expected.gpu_code.empty();
-        const std::string report = differences(expected.gpu_code, found.gpu_code) + (has_machine_code ? "" : differences(expected.ptx, found.ptx)) +
-                                   differences(expected.host_symbols, found.host_symbols);
-        if (!report.empty()) {
-            throw Error("verify: {} differs from nvcc's. Build with --cukiln-no-slice, and please report this.\n{}", name, report);
+        const inspect::Comparison comparison = inspect::compare(expected, "nvcc's", ours[name], "cukiln's");
+        if (!comparison.same) {
+            throw Error("verify: {}: {}\nBuild this file with --cukiln-no-slice, and please report it.", name, comparison.report);
         }
-        print({"", fmt::format("cukiln: verify: {} matches nvcc's: {} {}, {} host symbols\n", name,
-                               has_machine_code ? expected.gpu_code.size() : expected.ptx.size(),
-                               has_machine_code ? "GPU code and data sections" : "PTX modules", expected.host_symbols.size())});
+        print({"", fmt::format("cukiln: verify: {}: {}\n", name, comparison.report)});
     }
     return 0;
+}
+
+int compare_command(const std::string& first, const std::string& second) {
+    const inspect::Contents expected = inspect::contents_of(read_file(first));
+    if (expected.gpu_code.empty() && expected.ptx.empty() && expected.host_symbols.empty()) {
+        throw Error("{} has no uncompressed GPU code and no symbols. Build both files with --no-compress.", first);
+    }
+    const inspect::Comparison comparison = inspect::compare(expected, first, inspect::contents_of(read_file(second)), second);
+    print({comparison.report + "\n", ""});
+    return comparison.same ? 0 : 1;
 }
 
 }  // namespace cukiln::cli

@@ -51,12 +51,45 @@ void add_symbols(const elf::File& object, Contents& contents) {
         const bool is_module_name = starts_with_any(symbol.name, {"__cudaRegisterLinkedBinary_", "__fatbinwrap_"});
         if (symbol.binding != elf::Symbol::Binding::Local && !is_module_name) {
             const std::string_view kind = !symbol.defined ? "undefined" : symbol.binding == elf::Symbol::Binding::Global ? "global" : "weak";
-            contents.host_symbols.insert(fmt::format("{} {}", kind, without_module_ids(symbol.name)));
+            const bool is_incidental = kind == "undefined" || (kind == "weak" && (symbol.is_function || starts_with_any(symbol.name, {"_ZT", "_ZZ", "_ZGVZ", "DW.ref."})));
+            (is_incidental ? contents.incidental_symbols : contents.host_symbols).insert(fmt::format("{} {}", kind, without_module_ids(symbol.name)));
+        }
+    }
+    for (const elf::Section& section : object.sections) {
+        if (starts_with_any(section.name, {".init_array", ".fini_array"})) {
+            contents.host_symbols.insert(fmt::format("{} of {} bytes", section.name, section.size));
         }
     }
 }
 
+/// A line for each of the first few things that only `own` has.
+std::string extras(const std::set<std::string>& own, std::string_view label, const std::set<std::string>& other) {
+    constexpr std::size_t shown = 10;
+    Words only;
+    std::ranges::set_difference(own, other, std::back_inserter(only));
+    std::string text;
+    for (std::size_t at = 0; at < std::min(only.size(), shown); ++at) {
+        text += fmt::format("\n  only in {}: {}", label, only[at]);
+    }
+    return text;
+}
+
 }  // namespace
+
+Comparison compare(const Contents& first, std::string_view first_label, const Contents& second, std::string_view second_label) {
+    const auto differences = [&](std::set<std::string> Contents::*part) {
+        return extras(first.*part, first_label, second.*part) + extras(second.*part, second_label, first.*part);
+    };
+    // PTX also numbers things that never reach machine code, so it decides only where there is none.
+    const bool has_machine_code = !first.gpu_code.empty() || !second.gpu_code.empty();
+    const auto gpu_part = has_machine_code ? &Contents::gpu_code : &Contents::ptx;
+    if (const std::string found = differences(gpu_part) + differences(&Contents::host_symbols); !found.empty()) {
+        return {false, "different:" + found};
+    }
+    const std::string incidental = differences(&Contents::incidental_symbols);
+    return {true, fmt::format("same: {} {}, {} host symbols{}{}", (first.*gpu_part).size(), has_machine_code ? "GPU code and data sections" : "PTX modules",
+                              first.host_symbols.size(), incidental.empty() ? "" : "; the host compiler inlined differently:", incidental)};
+}
 
 Contents contents_of(std::string_view bytes) {
     Contents contents;

@@ -10,10 +10,19 @@ namespace cukiln::inspect {
 struct Contents {
     std::set<std::string> gpu_code;  ///< Each function's instructions and each data section, in every uncompressed cubin.
     std::set<std::string> ptx;       ///< One digest for each uncompressed PTX module.
-    std::set<std::string> host_symbols;
+    std::set<std::string> host_symbols;  ///< What the file exports, its shared variables, and how many initialisers it runs.
+    /// Inline functions, their tables and undefined symbols. Which ones remain is up to the host optimiser.
+    std::set<std::string> incidental_symbols;
 };
 
 /// `bytes` may be a cubin, PTX, a fatbin, an object, an archive, a library or a program.
 Contents contents_of(std::string_view bytes);
+
+struct Comparison {
+    bool same = false;
+    std::string report;
+};
+
+Comparison compare(const Contents& first, std::string_view first_label, const Contents& second, std::string_view second_label);
 
 }  // namespace cukiln::inspect

@@ -41,6 +41,9 @@ ProcessResult Build::run(const Step& step, exec::JobLog& log, const Canceller* c
     if (step.tool == Tool::HostCompiler && host_options.mode >= HostMode::Positions) {
         words.push_back(fmt::format("-fdebug-prefix-map={}=cukiln", work.string()));
     }
+    if (step.tool == Tool::DeviceCompiler) {
+        fix_child_addresses();  // Its optimiser orders some things by address, so its output can change from run to run.
+    }
     ProcessResult result = run_process(words, plan.environment, canceller);
     log.cpu_seconds += result.cpu_seconds;
     if (result.signal != 0) {

@@ -11,7 +11,7 @@ namespace {
 
 using slice::Index;
 
-constexpr std::size_t groups_per_file = 16;
+constexpr std::size_t groups_per_file = 8;
 constexpr std::ptrdiff_t digests_per_file = 1024;
 
 /// Groups end where a declaration's digest says so, which lets most of them survive an insertion.

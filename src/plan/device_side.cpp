@@ -100,7 +100,7 @@ std::optional<DeviceResult> compile_device(UnitContext& context, const Pass& pas
         if (entry && !slicer.adds_device_code(slice, program) && can_skip_optimiser(context.step(pass.preprocess))) {
             step.words.insert(step.words.begin() + 1, "--device-syntax-only");
         }
-        source.write(slice, build.path(step.input()), log);
+        source.write(slice, false, build.path(step.input()), log);
         const std::optional<ProcessResult> run = context.run(step, log);
         if (!run) {
             return std::nullopt;

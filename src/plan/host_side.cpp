@@ -22,6 +22,21 @@ constexpr std::string_view check_stub =
     "static char __nv_init_managed_rt_with_module(void **) { return 0; }\n"
     "#endif\n";
 
+/// A stub only lists its arguments for a launch that takes microseconds, so many of them are not worth optimising.
+std::string made_cheap(const std::string& stub) {
+    constexpr std::size_t fewest_kernels = 16;
+    constexpr std::string_view last_include = ".fatbin.c\"\n";
+    constexpr std::string_view begin =
+        "#if defined(__OPTIMIZE__) && !defined(__clang__)\n#pragma GCC push_options\n#pragma GCC optimize(\"Og\")\n#endif\n";
+    constexpr std::string_view end = "\n#if defined(__OPTIMIZE__) && !defined(__clang__)\n#pragma GCC pop_options\n#endif\n";
+    std::size_t kernels = 0;
+    for (std::size_t at = 0; (at = stub.find("__cudaRegisterEntry(", at + 1)) != std::string::npos;) {
+        ++kernels;
+    }
+    const std::size_t at = stub.find(last_include);
+    return kernels < fewest_kernels || at == std::string::npos ? stub : std::string(stub).insert(at + last_include.size(), begin).append(end);
+}
+
 /// A check has no launch stubs, so it finds each kernel that is private to the file undefined.
 bool is_only_about_missing_stubs(const Output& output) {
     return output.out.empty() && std::ranges::all_of(split(output.err, "\n"), [](std::string_view line) {
@@ -87,7 +102,7 @@ Digest HostSide::tools_key(const std::optional<toolchain::HostCompiler>& compile
 
 void HostSide::write(Track& track, const slice::Slice& slice, exec::JobLog& log) {
     track.uses_host_math = slice.uses_host_math;
-    source_.write(slice, context_.build.path(front_end_step(track).input()), log);
+    source_.write(slice, context_.build.host_options.mode == HostMode::Plain, context_.build.path(front_end_step(track).input()), log);
 }
 
 void HostSide::slice(const std::string& module_id, const std::optional<toolchain::HostCompiler>& compiler, bool passes_differ, exec::JobLog& log) {
@@ -127,15 +142,23 @@ void HostSide::slice(const std::string& module_id, const std::optional<toolchain
 
 bool HostSide::run_front_end(Track& track, exec::JobLog& log) {
     const std::optional<ProcessResult> run = context_.run(front_end_step(track), log);
-    if (run) {
-        track.front_end_output = run->output;
+    if (!run) {
+        return false;
     }
-    return track.translated = run.has_value();
+    track.front_end_output = run->output;
+    const std::string path = context_.build.path(context_.file(track.subfolder, ".cudafe1.cpp"));
+    const std::optional<std::string> code = source_.slicer->reveal(read_file(path));
+    if (code) {
+        write_file(path, *code);
+    } else {
+        context_.give_up("cudafe++ changed a placeholder");
+    }
+    return track.translated = code.has_value();
 }
 
 std::optional<ProcessResult> HostSide::run_compiler(const Track& track, const std::string& stub, bool syntax_only, exec::JobLog& log) {
     const Build& build = context_.build;
-    write_file(build.path(context_.file(track.subfolder, ".cudafe1.stub.c")), stub);
+    write_file(build.path(context_.file(track.subfolder, ".cudafe1.stub.c")), build.host_options.mode == HostMode::Plain ? made_cheap(stub) : stub);
     const bool is_output = &track == &program_ && !attaches_fatbin();
     if (!syntax_only && !is_output) {
         Step packer = context_.step(steps_.packer);

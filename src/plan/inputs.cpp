@@ -72,7 +72,7 @@ std::string dependency_rule(const Inputs& inputs, const Invocation& invocation) 
         target = fs::path(inputs.files[0].path).stem().string() + ".o";
     }
     target = invocation.dependency_target.empty() ? escaped_for_make(target) : invocation.dependency_target;
-    const bool in_folder = !invocation.output_folder.empty() && (invocation.output.empty() || !invocation.dependency_target.empty());
+    const bool in_folder = !invocation.output_folder.empty();
     std::string rule = fmt::format("{}{} :", in_folder ? escaped_for_make(invocation.output_folder) + "/" : "", target);
     std::string phony_rules;
     for (const InputFile& file : inputs.files) {

@@ -40,8 +40,8 @@ private:
 
 }  // namespace
 
-void Preprocessed::write(const slice::Slice& slice, const std::string& path, exec::JobLog& log) const {
-    const std::string sliced = slicer->text(slice);
+void Preprocessed::write(const slice::Slice& slice, bool hide, const std::string& path, exec::JobLog& log) const {
+    const std::string sliced = slicer->text(slice, hide);
     write_file(path, sliced);
     log.notes.push_back(fmt::format("kept {:.1f}% of {} KB", 100.0 * static_cast<double>(sliced.size()) / static_cast<double>(text.size()), text.size() / 1000));
 }
@@ -63,8 +63,14 @@ bool preprocess(UnitContext& context, const Pass& pass, Preprocessed& result, ex
     result.has_clock_reading = build.store && has_clock_reading(result.text);
 
     const Step& compile = context.step(pass.compile);
-    const slice::Options options{compile.tool == Tool::FrontEnd ? slice::Side::Host : slice::Side::Device, ToolkitFiles(build.plan.environment),
-                                 compile.has("--relaxed_constexpr")};
+    const bool is_device = compile.tool == Tool::DeviceCompiler;
+    const slice::Options options{
+        .side = is_device ? slice::Side::Device : slice::Side::Host,
+        .is_toolkit_file = ToolkitFiles(build.plan.environment),
+        .constexpr_runs_on_device = compile.has("--relaxed_constexpr"),
+        .has_extended_lambdas = compile.has("--extended-lambda") || compile.has("--expt-extended-lambda"),
+        .keeps_unused_device_data = is_device && compile.has("--device-c"),
+    };
     result.slicer = slice::Slicer::create(result.text, options);
     if (!result.slicer) {
         context.give_up("the source is unbalanced, too large or too deeply nested to slice, or uses digraphs or #embed");

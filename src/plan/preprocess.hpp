@@ -17,7 +17,7 @@ struct Preprocessed {
     bool has_clock_reading = false;
 
     /// Writes a slice where a step will read it, and notes the share that it kept.
-    void write(const slice::Slice& slice, const std::string& path, exec::JobLog& log) const;
+    void write(const slice::Slice& slice, bool hide, const std::string& path, exec::JobLog& log) const;
 };
 
 /// Runs the pass's preprocessor and parses its output. False if the unit has given up.

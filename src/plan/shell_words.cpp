@@ -8,8 +8,8 @@ namespace {
 
 class WordList {
 public:
-    void add(std::string_view text) { current_ = current_.value_or("").append(text); }
-    void add(char c) { (current_ ? *current_ : current_.emplace()) += c; }
+    void add(std::string_view text) { (current_ ? *current_ : current_.emplace()) += text; }
+    void add(char c) { add(std::string_view(&c, 1)); }
     [[nodiscard]] bool in_word() const { return current_.has_value(); }
 
     void end_word() {

@@ -231,7 +231,7 @@ private:
         d_.initializer = kind() == Kind::Semicolon ? none : at_;
         d_.is_definition = !d_.is_extern;
         for (; !g_.ends_head(at_); at_ = g_.source.after(at_)) {
-            d_.has_more_declarators |= kind() == Kind::Comma;
+            d_.has_more_declarators |= kind() == Kind::Comma && !d_.is_template() && !d_.is_specialization;
             d_.is_definition |= kind() == Kind::Assign || kind() == Kind::OpenBrace;
             if (g_.is_attribute(at_)) {
                 read_noise();
@@ -278,7 +278,6 @@ private:
         d_.form = Form::Function;
         d_.is_definition = true;
         const bool has_handlers = kind() == Kind::Try;
-        d_.body = kind() == Kind::OpenBrace ? at_ : none;
         at_ += has_handlers ? 1U : 0U;
         while (kind() == Kind::Colon || kind() == Kind::Comma) {
             at_ = g_.skip_noise(g_.read_id(g_.skip_noise(at_ + 1)).end);
@@ -288,6 +287,7 @@ private:
         if (kind() != Kind::OpenBrace) {
             return false;
         }
+        d_.body = has_handlers ? none : at_;
         for (step(); has_handlers && kind() == Kind::Catch && kind(1) == Kind::OpenParen;) {
             at_ = g_.source.after(at_ + 1);
             at_ = kind() == Kind::OpenBrace ? g_.source.after(at_) : none;

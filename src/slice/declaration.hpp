@@ -26,7 +26,7 @@ struct Declaration {
     QualifiedId name;                  ///< The first declarator.
     Index type_body = none;
     Index parameters = none;
-    Index body = none;         ///< A function's `{`, if nothing but that block follows the head.
+    Index body = none;         ///< A function's `{`, unless it has a function-try-block.
     Index initializer = none;  ///< Or whatever else follows a variable's first declarator.
     Form form = Form::Unclassified;
 

@@ -64,6 +64,11 @@ private:
     std::vector<User> users_;
 };
 
+/// Whether the standard library may call this function without having heard of it.
+bool is_customization(const Source& source, const Declaration& d) {
+    return d.form == Form::Function && one_of(source.spelling(d.name.name), {"operator", "swap", "iter_swap", "iter_move", "begin", "end", "get"});
+}
+
 class Spread {
 public:
     Spread(const Tree& tree, const Users& users, bool into_toolkit)
@@ -107,8 +112,7 @@ private:
             tree_.for_declared_names(d, [&](Index at) { export_name(node, source.name(at)); });
         }
         // These are used without being named, by whoever holds an object of a class in their head.
-        const bool is_implicit = d.form == Form::Unclassified || is_specialization ||
-                                 (d.form == Form::Function && one_of(source.spelling(id.name), {"operator", "swap", "begin", "end", "get"}));
+        const bool is_implicit = d.form == Form::Unclassified || is_specialization || is_customization(source, d);
         if (is_implicit && !is_known_library(node.origin)) {
             const Index head_end = std::min({d.end, d.body, d.type_body});
             for (Index at = node.first; at < head_end; ++at) {
@@ -167,18 +171,76 @@ bool is_device_template(const Node& node, const Declaration& d, bool constexpr_r
     return d.on_device || (d.is_constexpr && constexpr_runs_on_device);
 }
 
+bool has_device_data(const Tree& tree, const Node& body, const Options& options) {
+    const Declaration& d = tree.declaration_of(body);
+    bool has_data = false;
+    bool on_device = d.on_device;
+    for (Index at = body.first; at < body.end && body.origin != Origin::Standard; ++at) {
+        const bool is_attribute = tree.source.kind(at) == Kind::Attribute && tree.source.kind(at + 3) == Kind::Name;
+        const std::string_view attribute = is_attribute ? tree.source.spelling(at + 3) : "";
+        has_data |= tree.source.kind(at) == Kind::Static || attribute == "shared";
+        on_device |= attribute == "device";  // A lambda.
+    }
+    return has_data && (on_device || (d.is_constexpr && options.constexpr_runs_on_device));
+}
+
+bool has_generic_lambda(const Source& source, const Node& node) {
+    for (Index at = node.first; at < node.end; ++at) {
+        const Index next = source.after(at);
+        if (source.kind(at) == Kind::OpenBracket && source.kind(next) == Kind::Less && source.kind(at - 1) != Kind::Name) {
+            return true;
+        }
+        for (Index inner = next + 1; source.kind(at) == Kind::OpenBracket && source.kind(next) == Kind::OpenParen && source.kind(inner) != Kind::Close;
+             inner = source.after(inner)) {
+            if (source.kind(inner) == Kind::Auto) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/// Whether a class is named anywhere but in its own members.
+bool is_used_outside(const Tree& tree, const Users& users, Index class_node, const Declaration& d) {
+    if (d.form != Form::Type || d.type.qualified() || d.type.arguments != none) {
+        return true;
+    }
+    const NameId name = tree.source.name(d.type.name);
+    bool is_used = false;
+    users.for_each(name, [&](const Users::User& user) {
+        const Index owner = tree.nodes[user.node].owner;
+        const Index qualifier = tree.class_qualifier(tree.declaration_of(tree.nodes[owner]).name);
+        is_used |= owner != class_node && (qualifier == none || tree.source.name(qualifier) != name);
+    });
+    return is_used;
+}
+
+/// Whether the node is, or uses, a template that standard code could instantiate through an object handed to it.
+bool offers_callback(const Tree& tree, const Users& users, const Node& node) {
+    const Declaration& d = tree.declaration_of(node);
+    const Declaration& owner = tree.declaration_of(tree.nodes[node.owner]);
+    const bool is_member = node.part == Part::Member && node.in_template && is_used_outside(tree, users, node.owner, owner);
+    const bool is_free_customization = node.part == Part::Declaration && is_customization(tree.source, d);
+    return d.form == Form::Unclassified || (node.in_template && (is_member || is_free_customization || node.has_effect)) ||
+           (node.part == Part::Declaration && node.first > 0 && has_generic_lambda(tree.source, node));
+}
+
 }  // namespace
 
-Effects find_effects(const Tree& tree, const MentionFinder& finder, bool constexpr_runs_on_device) {
+Effects find_effects(const Tree& tree, const MentionFinder& finder, const Options& options) {
     std::vector<Index> creators;
     std::vector<Index> device_templates;
+    std::vector<Index> holders;
     for (Index id = 0; id < tree.nodes.size(); ++id) {
         const Node& node = tree.nodes[id];
         if (node.part != Part::Block && creates_when_instantiated(node, tree.declaration_of(node))) {
             creators.push_back(id);
         }
-        if (node.part != Part::Block && is_device_template(node, tree.declaration_of(node), constexpr_runs_on_device)) {
+        if (node.part != Part::Block && is_device_template(node, tree.declaration_of(node), options.constexpr_runs_on_device)) {
             device_templates.push_back(id);
+        }
+        if (node.part == Part::Body && options.keeps_unused_device_data && has_device_data(tree, node, options)) {
+            (node.in_template ? creators : holders).push_back(id);
         }
     }
     const bool toolkit_creates = std::ranges::any_of(creators, [&](Index id) { return tree.nodes[id].origin == Origin::Toolkit; });
@@ -190,7 +252,16 @@ Effects find_effects(const Tree& tree, const MentionFinder& finder, bool constex
         }
         return std::move(walk).run();
     };
-    return {spread(creators, true), spread(device_templates, false)};
+    Effects effects{spread(creators, true), spread(device_templates, false)};
+    for (const Index id : holders) {
+        effects.creates[id] = true;
+    }
+    for (Index id = 0; id < tree.nodes.size() && !effects.standard_calls_back; ++id) {
+        if (const Node& node = tree.nodes[id]; node.part != Part::Block && !is_known_library(node.origin)) {
+            effects.standard_calls_back = offers_callback(tree, users, node) || (toolkit_creates && effects.creates[id]);
+        }
+    }
+    return effects;
 }
 
 }  // namespace cukiln::slice

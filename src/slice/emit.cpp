@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "slice/scanner.hpp"
 
@@ -11,12 +12,13 @@ namespace cukiln::slice {
 namespace {
 
 constexpr std::string_view stub_body = "{ for (;;) {} }";
+constexpr std::string_view placeholder = "cukiln hidden body ";
 constexpr std::string_view begin_quiet = "\n#pragma nv_diagnostic push\n#pragma nv_diag_suppress 177,550";
 constexpr std::string_view end_quiet = "\n#pragma nv_diagnostic pop";
 
 class Layout {
 public:
-    Layout(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet) : tree_(tree), live_(live), quiet_(quiet) {}
+    Layout(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet, const std::vector<bool>& hidden) : tree_(tree), live_(live), quiet_(quiet), hidden_(hidden) {}
 
     std::vector<Piece> make() && {
         while (!live_.empty()) {
@@ -60,6 +62,7 @@ private:
             at = tree_.nodes[child].end;
         }
         add_run({at, node.end});
+        pieces_.back().can_hide |= hidden_[id];
         if (is_quiet) {
             pieces_.push_back({{}, end_quiet});
         }
@@ -111,6 +114,7 @@ private:
     const Tree& tree_;
     std::span<const Index> live_;
     std::span<const Index> quiet_;
+    const std::vector<bool>& hidden_;
     std::vector<Piece> pieces_;
     Index position_ = 0;
     std::size_t next_pragma_ = 0;
@@ -124,7 +128,7 @@ public:
     void place(Index token, std::string& out) {
         constexpr std::size_t widest_padding = 4096;  // A line with many declarations must not cost its length for each.
         const Region& region = source_.region_of(token);
-        if (&region != region_) {
+        if (&region != region_ || source_.tokens[token].offset < offset_) {
             region_ = &region;
             offset_ = region.offset;
             line_ = region.marker.line;
@@ -159,11 +163,11 @@ void append_code(const Source& source, std::size_t offset, std::size_t end, std:
 
 }  // namespace
 
-std::vector<Piece> pieces_of(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet) {
-    return Layout(tree, live, quiet).make();
+std::vector<Piece> pieces_of(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet, const std::vector<bool>& hidden) {
+    return Layout(tree, live, quiet, hidden).make();
 }
 
-std::string text_of(const Source& source, std::span<const Piece> pieces) {
+std::string text_of(const Source& source, std::span<const Piece> pieces, bool hide) {
     // The first markers name the main file and, in a debug build, the working folder.
     std::string out(source.text.substr(0, source.text.find('\n')));
     if (const std::string_view second = source.text.substr(out.size(), source.text.find('\n', out.size() + 1) - out.size());
@@ -177,7 +181,11 @@ std::string text_of(const Source& source, std::span<const Piece> pieces) {
             continue;
         }
         const Index first = pieces[at].tokens.first;
-        while (at + 1 < pieces.size() && pieces[at + 1].text.empty() && pieces[at + 1].tokens.first == pieces[at].tokens.end) {
+        if (hide && pieces[at].can_hide) {
+            fmt::format_to(std::back_inserter(out), " {{ __asm__(\"{}{}\"); }}", placeholder, first);
+            continue;
+        }
+        while (at + 1 < pieces.size() && pieces[at + 1].text.empty() && !(hide && pieces[at + 1].can_hide) && pieces[at + 1].tokens.first == pieces[at].tokens.end) {
             ++at;
         }
         const Index last = pieces[at].tokens.end - 1;
@@ -188,6 +196,28 @@ std::string text_of(const Source& source, std::span<const Piece> pieces) {
     return out += '\n';
 }
 
+std::optional<std::string> reveal(const Source& source, std::string_view generated) {
+    const std::string opening = fmt::format("__asm__(\"{}", placeholder);
+    constexpr std::string_view closing = "\");";
+    Placer placer(source);
+    std::string out;
+    for (std::size_t at = 0; (at = generated.find(opening)) != std::string_view::npos;) {
+        out += generated.substr(0, at);
+        generated.remove_prefix(at + opening.size());
+        Index brace = none;
+        generated.remove_prefix(static_cast<std::size_t>(std::from_chars(generated.data(), generated.data() + generated.size(), brace).ptr - generated.data()));
+        if (brace >= source.token_count || source.kind(brace) != Kind::OpenBrace || !generated.starts_with(closing)) {
+            return std::nullopt;
+        }
+        generated.remove_prefix(closing.size());
+        placer.place(brace, out);
+        append_code(source, source.tokens[brace].offset, source.end_offset(source.after(brace) - 1), out);
+        placer.place(brace, out);  // The tool counts its lines on from here.
+    }
+    out += generated;
+    return out.find(placeholder) == std::string::npos ? std::optional(std::move(out)) : std::nullopt;
+}
+
 Digest PieceDigester::digest(std::span<const Piece> pieces) {
     std::vector<Digest> parts;
     parts.reserve(pieces.size());
@@ -196,7 +226,7 @@ Digest PieceDigester::digest(std::span<const Piece> pieces) {
             parts.push_back(digest_of(piece.text));
             continue;
         }
-        const auto [run, is_new] = runs_.try_emplace(std::uint64_t{piece.tokens.first} << 32U | piece.tokens.end);
+        const auto [run, is_new] = runs_.try_emplace(pair_of(piece.tokens.first, piece.tokens.end));
         if (is_new) {
             const Index offset = source_.tokens[piece.tokens.first].offset;
             run->second = digest_of_tokens(source_.text.substr(offset, source_.end_offset(piece.tokens.end - 1) - offset));

@@ -13,14 +13,19 @@ namespace cukiln::slice {
 struct Piece {
     Range tokens;
     std::string_view text;
+    bool can_hide = false;
 };
 
 /// Lays out `live` nodes, in source order. A body that is not live becomes a stub.
 /// The `quiet` ones, also in order, get no warning about being unused.
-std::vector<Piece> pieces_of(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet);
+std::vector<Piece> pieces_of(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet, const std::vector<bool>& hidden);
 
 /// Preprocessed text in which every token has its old file, line and column.
-std::string text_of(const Source& source, std::span<const Piece> pieces);
+/// With `hide`, the bodies that can be hidden are left out, and a placeholder marks each.
+std::string text_of(const Source& source, std::span<const Piece> pieces, bool hide);
+
+/// Puts the hidden bodies into text that a tool has generated from a slice. Nothing if a placeholder is mangled.
+std::optional<std::string> reveal(const Source& source, std::string_view generated);
 
 /// Digests pieces without regard to layout, and remembers each run for the next call.
 class PieceDigester {

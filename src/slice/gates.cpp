@@ -18,13 +18,17 @@ public:
 
     Gates find() && {
         const QualifiedId& id = d_.form == Form::Type ? d_.type : d_.name;
-        if (!id.valid() || d_.form == Form::Guide || d_.form == Form::UsingDeclaration || d_.form == Form::UsingDirective) {
-            return {};
+        if (node_.lookup_namespace != none) {
+            gates_.all.push_back({node_.lookup_namespace, 0});
         }
+        if (!id.valid() || d_.form == Form::Guide || d_.form == Form::UsingDeclaration || d_.form == Form::UsingDirective) {
+            return std::move(gates_);
+        }
+        add_wide_character_gates(id);
         if (const Index owner = tree_.class_qualifier(id); owner != none) {
             if (g_.kind(owner) == Kind::Name && !tree_.facts[tree_.source.name(owner)].is_alias &&
                 tree_.facts[tree_.source.name(owner)].is_class) {
-                gates_.classes.push_back({tree_.source.name(owner), tree_.sights[node_.sight].unqualified});
+                gates_.all.push_back({tree_.source.name(owner), tree_.sights[node_.sight].unqualified});
             }
         } else if (d_.form == Form::Function) {
             add_parameter_gates();
@@ -37,7 +41,20 @@ public:
 private:
     void add_all(const std::vector<ClassItem>& items) {
         for (const ClassItem& item : items) {
-            gates_.classes.push_back(item.gate);
+            gates_.all.push_back(item.gate);
+        }
+    }
+
+    /// The standard library has everything again for `wchar_t`, which few programs use.
+    void add_wide_character_gates(const QualifiedId& id) {
+        const bool is_exact = d_.is_specialization || d_.is_instantiation || (!d_.is_template() && tree_.class_qualifier(id) != none);
+        const Index end = d_.form == Form::Function && tree_.class_qualifier(id) == none ? tree_.source.after(d_.parameters) : id.end;
+        for (Index at = id.first; node_.origin == Origin::Standard && is_exact && at < end; ++at) {
+            if (g_.kind(at) == Kind::BuiltinType && is_wide_character(tree_.source.spelling(at))) {
+                gates_.all.push_back({tree_.source.name(at), all_realms});
+            } else if (g_.kind(at) == Kind::Name && tree_.facts[tree_.source.name(at)].is_wide_alias) {
+                gates_.all.push_back({tree_.source.names.find("wchar_t"), all_realms});
+            }
         }
     }
 
@@ -51,13 +68,24 @@ private:
         if ((!is_operator && !is_exact && !is_spare_overload) || allocates || !read_template_parameters()) {
             return;
         }
+        if (is_exact && d_.name.arguments != none) {
+            add_all(class_items(d_.name.arguments));
+        }
         std::vector<ClassItem> items = class_items(d_.parameters);
         std::vector<ClassItem> certain;
         std::ranges::copy_if(items, std::back_inserter(certain),
-                             [&](const ClassItem& item) { return is_exact || item.is_deduced || (is_operator && item.is_mutable_reference); });
+                             [&](const ClassItem& item) { return is_exact || item.is_deduced || item.is_mutable_reference; });
         // Any other parameter may be reached through a conversion. The known libraries do not convert all operands.
-        gates_.any_is_enough = certain.empty() && is_operator && is_known;
-        add_all(gates_.any_is_enough ? items : certain);
+        if (certain.empty() && is_operator && is_known && !is_exact) {
+            std::ranges::transform(items, std::back_inserter(gates_.any), &ClassItem::gate);
+        }
+        add_all(certain);
+        // The standard library's only shift operators that take any two types are those for temporary streams.
+        const std::string_view symbol = tree_.source.text.substr(tree_.source.tokens[d_.name.name + 1].offset, 2);
+        if (const NameId stream = tree_.source.names.find("ios_base");
+            is_operator && items.empty() && node_.origin == Origin::Standard && (symbol == "<<" || symbol == ">>") && stream != none) {
+            gates_.all.push_back({stream, all_realms});
+        }
     }
 
     /// False if there are too many to be worth the search.

@@ -4,18 +4,18 @@
 
 namespace cukiln::slice {
 
-/// A class without which a declaration cannot be used.
+/// A class or namespace without which a declaration cannot be used.
 ///
 /// Operators, overload sets such as `swap`, and specialisations would otherwise tie a whole library
 /// together: `operator==` for `deque` cannot be chosen in a program that has no `deque`.
 struct Gate {
     NameId name = none;
-    Realms realms = all_realms;
+    Realms realms = all_realms;  ///< None for a namespace: any use of its name opens the gate.
 };
 
 struct Gates {
-    std::vector<Gate> classes;
-    bool any_is_enough = false;
+    std::vector<Gate> all;
+    std::vector<Gate> any;  ///< One of these must be open too, unless there are none.
 };
 
 /// The gates of a namespace-scope declaration.

@@ -6,14 +6,17 @@
 namespace cukiln::slice::implied {
 
 /// The language itself needs these.
-inline constexpr std::string_view by_language = "initializer_list size_t align_val_t destroying_delete_t";
+inline constexpr std::string_view by_language = "std initializer_list size_t align_val_t destroying_delete_t";
+
+/// The wrappers that cudafe++ writes for extended lambdas, if they are enabled.
+inline constexpr std::string_view by_extended_lambdas = "move forward";
 
 /// The optimiser introduces calls to these, and looks at how they are declared.
 inline constexpr std::string_view by_optimiser = "memcpy memmove memset memcmp mempcpy stpcpy strlen puts putchar fwrite fputc";
 
 /// `<<<...>>>`, the launch stubs and `crt/host_runtime.h`.
 inline constexpr std::string_view by_launch_code =
-    "dim3 uint3 cudaError_t cudaStream_t cudaKernel_t exit atexit cudaLaunchKernel __cudaPushCallConfiguration __cudaGetKernel "
+    "dim3 uint3 cudaError_t cudaStream_t cudaKernel_t exit atexit free cudaLaunchKernel __cudaPushCallConfiguration __cudaGetKernel "
     "__cudaLaunchKernel_helper __nv_lambda_preheader_injection";
 
 /// Calls that the device compiler makes by itself: for `new`, `printf`, `assert` and launches from a kernel.

@@ -21,6 +21,7 @@ struct MentionFinder::Walk {
     bool is_member;
     bool sees_members;  ///< Whether a plain name may be a member.
     bool is_alias;
+    Index hiding_class;  ///< The class whose member functions hide others of their name.
     Realms entered = 0;  ///< Where the qualifier just read leads.
 
     void add(const std::vector<Mention>& more) { mentions.insert(mentions.end(), more.begin(), more.end()); }
@@ -64,9 +65,13 @@ void MentionFinder::find(Index id, bool own_name, std::vector<Mention>& mentions
               !declares ? none : d.form == Form::Type ? d.type.name : d.name.name,
               names_class && node.part != Part::Body ? source.name(own_class) : none,
               own_name,
-              node.part == Part::Member && !d.is_friend,
+              (node.part == Part::Member && !d.is_friend) || (qualifier != none && d.form == Form::Function),
               qualifier != none || owner.type_body != none || owner.form == Form::Unclassified || (owner.name.valid() && owner.name.qualified()),
-              d.form == Form::Alias && d.is_template()};
+              d.form == Form::Alias && d.is_template(),
+              node.part != Part::Body ? none
+              : qualifier == none     ? node.owner
+              : names_class && is_known_library(node.origin) ? tree_.facts[source.name(qualifier)].only_definition
+                                                             : none};
     tree_.for_own_tokens(id, [&](Range range) {
         for (Index at = range.first; at < range.end; ++at) {
             const Kind kind = source.kind(at);
@@ -98,9 +103,13 @@ void MentionFinder::visit_name(Walk& walk, Index at) const {
     } else if (previous == Kind::Dot && next != Kind::Scope) {
         mention = {0, name, any_use | as_member};
     } else if (previous == Kind::Arrow) {
-        // Or a trailing return type, which never follows a name.
-        mention.realms = next != Kind::Scope && before > 0 && source.kind(before - 1) == Kind::Name ? 0 : mention.realms;
+        // Or a trailing return type, which never follows a name or `this`, and is never called.
+        const Kind left = before == 0 ? Kind::End : source.kind(before - 1);
+        const bool is_call = next == Kind::OpenParen && source.kind(at + 2) != Kind::Star && source.kind(at + 2) != Kind::Amp;
+        mention.realms = next != Kind::Scope && (left == Kind::Name || left == Kind::This || is_call) ? 0 : mention.realms;
         mention.uses |= as_member;
+    } else if (next == Kind::OpenParen && walk.hiding_class != none && tree_.has_member_function(walk.hiding_class, name)) {
+        mention = {0, name, any_use | as_member};
     } else {
         mention.uses |= walk.sees_members ? as_member : 0U;
         mention.uses |= previous == Kind::Literal ? as_suffix : 0U;
@@ -130,6 +139,12 @@ void MentionFinder::visit_keyword(Walk& walk, Index at) const {
     const Source& source = tree_.source;
     switch (source.kind(at)) {
         case Kind::Implied: walk.mentions.push_back({all_realms, source.name(at), any_use | as_member | as_call | as_suffix}); break;
+        case Kind::BuiltinType:
+            if (is_wide_character(source.spelling(at))) {
+                walk.mentions.push_back({all_realms, source.name(at), any_use});
+            }
+            break;
+        case Kind::Using: walk.hiding_class = none; break;
         case Kind::Spaceship: walk.add(comparison_); break;
         case Kind::Typeid: walk.add(type_info_); break;
         case Kind::Coroutine: walk.add(coroutine_); break;

@@ -62,8 +62,8 @@ void Reach::add_mentions(std::span<const Mention> mentions) {
 
 void Reach::see(const Mention& mention) {
     Seen& seen = seen_[mention.name];
-    const bool in_new_realm = (mention.realms & ~seen.realms) != 0;
-    if (!in_new_realm && (mention.uses & ~seen.uses) == 0) {
+    const bool may_open_gate = (mention.realms & ~seen.realms) != 0 || seen.uses == 0;
+    if (!may_open_gate && (mention.uses & ~seen.uses) == 0) {
         return;
     }
     if (seen.uses == 0) {
@@ -77,7 +77,7 @@ void Reach::see(const Mention& mention) {
             offer(trigger.node);
         }
     }
-    if (const auto waiting = in_new_realm ? waiting_.find(mention.name) : waiting_.end(); waiting != waiting_.end()) {
+    if (const auto waiting = may_open_gate ? waiting_.find(mention.name) : waiting_.end(); waiting != waiting_.end()) {
         for (const Index id : waiting->second) {
             if (!live_[id] && passes_gates(id)) {
                 add_node(id);
@@ -88,9 +88,8 @@ void Reach::see(const Mention& mention) {
 
 bool Reach::passes_gates(Index id) {
     const Gates& gates = gates_.at(id);
-    const auto is_open = [&](const Gate& gate) { return is_seen(gate.name, gate.realms); };
-    return gates.any_is_enough && !gates.classes.empty() ? std::ranges::any_of(gates.classes, is_open)
-                                                         : std::ranges::all_of(gates.classes, is_open);
+    const auto is_open = [&](const Gate& gate) { return gate.realms == 0 ? seen_[gate.name].uses != 0 : is_seen(gate.name, gate.realms); };
+    return std::ranges::all_of(gates.all, is_open) && (gates.any.empty() || std::ranges::any_of(gates.any, is_open));
 }
 
 /// The node's name is in use. It becomes live now, or once its class or its gates are.
@@ -111,8 +110,10 @@ void Reach::offer(Index id) {
         add_node(id);
         return;
     }
-    for (const Gate& gate : entry->second.classes) {
-        waiting_[gate.name].push_back(id);
+    for (const std::vector<Gate>* gates : {&entry->second.all, &entry->second.any}) {
+        for (const Gate& gate : *gates) {
+            waiting_[gate.name].push_back(id);
+        }
     }
 }
 
@@ -135,8 +136,15 @@ void Reach::close() {
 }
 
 std::vector<Index> Reach::live_nodes() const {
-    std::vector<Index> nodes = order_;
-    std::ranges::sort(nodes);
+    std::vector<Index> nodes;
+    nodes.reserve(order_.size());
+    for (Index id = 0; id < live_.size();) {
+        if (live_[id]) {
+            nodes.push_back(id++);
+        } else {
+            id = tree_.nodes[id].subtree_end;
+        }
+    }
     return nodes;
 }
 

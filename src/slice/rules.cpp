@@ -8,6 +8,7 @@ public:
     RuleMaker(const Tree& tree, const Effects& effects, Side side)
         : tree_(tree), source_(tree.source), effects_(effects), side_(side), owner_creates_(tree.nodes.size()) {
         rules_.with_parent.resize(tree.nodes.size());
+        rules_.hidden.resize(tree.nodes.size());
         rules_.first_trigger.assign(tree.facts.size(), none);
         rules_.triggers.reserve(tree.nodes.size());
         for (Index id = 0; id < tree.nodes.size(); ++id) {
@@ -24,7 +25,10 @@ public:
                 case Part::Block: add_block(id); continue;
                 case Part::Declaration: add_declaration(id); break;
                 case Part::Member: add_member(id); break;
-                case Part::Body: rules_.with_parent[id] = !can_stub(id); break;
+                case Part::Body:
+                    rules_.with_parent[id] = !can_stub(id);
+                    rules_.hidden[id] = side_ == Side::Host && is_plain_host_code(node);
+                    break;
             }
             if (instantiates(id) || (node.part == Part::Declaration && is_root(node))) {
                 rules_.roots.push_back(id);
@@ -138,23 +142,43 @@ private:
         return has_effect(id) && !node.in_template && (holds_expressions || !is_known_library(node.origin));
     }
 
+    /// Whether the rest of the file depends on the function's head alone.
+    [[nodiscard]] bool is_opaque(const Node& body) const {
+        const Declaration& d = tree_.declaration_of(body);
+        return !d.is_constexpr && !d.is_deduced && !tree_.declaration_of(tree_.nodes[body.owner]).is_forced;
+    }
+
+    /// Declarations of one function add up their execution spaces, so an earlier one may have named the other side.
+    [[nodiscard]] NameFacts prototypes_of(const Node& body) const {
+        const Declaration& d = tree_.declaration_of(body);
+        if (tree_.nodes[body.parent].part == Part::Member && !d.is_friend) {
+            return {};
+        }
+        return is_name(d.name.name) ? facts_at(d.name.name) : NameFacts{.has_host_prototype = true, .has_device_prototype = !body.in_template};
+    }
+
+    /// Host code of the standard library cannot matter to NVIDIA's tools, unless it calls back into other templates.
+    /// An empty body stays: it decides whether a type may be a device variable.
+    [[nodiscard]] bool is_plain_host_code(const Node& body) const {
+        return body.origin == Origin::Standard && !effects_.standard_calls_back && body.end - body.first > 2 && is_opaque(body) &&
+               !tree_.declaration_of(body).on_device && !prototypes_of(body).has_device_prototype;
+    }
+
     /// Whether this side never runs the body, and nothing else depends on what is in it.
     [[nodiscard]] bool can_stub(Index id) const {
-        const Node& node = tree_.nodes[id];
-        const Declaration& d = tree_.declaration_of(node);
-        const bool in_class = tree_.nodes[node.parent].part == Part::Member && !d.is_friend;
-        if (d.is_constexpr || d.is_deduced || d.is_structor || tree_.declaration_of(tree_.nodes[node.owner]).is_forced) {
+        const Node& body = tree_.nodes[id];
+        const Declaration& d = tree_.declaration_of(body);
+        if (side_ == Side::Device && is_plain_host_code(body)) {
+            return true;
+        }
+        if (!is_opaque(body) || d.is_structor) {
             return false;
         }
-        // Declarations of one function add up their execution spaces, so an earlier one may have named the other side.
-        const bool is_traceable = in_class || is_name(d.name.name);
-        const NameFacts facts = in_class ? NameFacts{} : facts_at(d.name.name);
         if (side_ == Side::Host) {
-            const bool device_only = d.is_kernel || (d.on_device && !d.on_host && is_traceable && !facts.has_host_prototype);
-            return device_only && !owner_creates_[node.owner];
+            return (d.is_kernel || (d.on_device && !d.on_host && !prototypes_of(body).has_host_prototype)) && !owner_creates_[body.owner];
         }
-        const bool host_only = !d.on_device && is_traceable && !facts.has_device_prototype;
-        return host_only && !node.in_template && !has_effect(id) && !has_effect(node.parent) && !(in_class && has_effect(node.owner));
+        return !d.on_device && !prototypes_of(body).has_device_prototype && !body.in_template && !has_effect(id) && !has_effect(body.parent) &&
+               !has_effect(body.owner);
     }
 
     [[nodiscard]] bool is_root(const Node& node) const {
@@ -172,8 +196,9 @@ private:
             return false;
         }
         if (d.form == Form::Function) {
-            const bool is_private = (d.is_static || node.in_unnamed_namespace) && is_known_library(node.origin);
-            return d.is_definition && (d.is_kernel || !(d.is_inline || d.is_constexpr || is_private));
+            // A known library's host functions are all inline, even where only an earlier declaration says so.
+            const bool has_no_symbol = is_known_library(node.origin) && (!d.on_device || d.is_static || node.in_unnamed_namespace);
+            return d.is_definition && (d.is_kernel || !(d.is_inline || d.is_constexpr || has_no_symbol));
         }
         return (side_ == Side::Host && node.has_effect) || (d.form == Form::Variable && d.is_definition && !is_inert_constant(node, d));
     }

@@ -4,9 +4,6 @@
 
 namespace cukiln::slice {
 
-/// Which of nvcc's two passes the text was preprocessed for.
-enum class Side : std::uint8_t { Host, Device };
-
 /// Makes a node live once its name is used in a certain way.
 struct Trigger {
     Realms realms = 0;
@@ -27,6 +24,7 @@ struct Rules {
     std::vector<Index> roots;        ///< They are part of the program whether or not they are named.
     std::vector<Index> unnamed;      ///< The language uses them without a name, so only their gates hold them back.
     std::vector<bool> with_parent;   ///< For each member and body: live whenever its parent is.
+    std::vector<bool> hidden;  ///< For each body: the host compiler needs it, but cudafe++ would only copy it.
     std::vector<Index> first_trigger;  ///< For each name.
     std::vector<Trigger> triggers;
 };

@@ -46,7 +46,7 @@ Slicer::Slicer(Tree tree, const Options& options)
     : side_(options.side),
       tree_(std::move(tree)),
       finder_(tree_),
-      rules_(make_rules(tree_, find_effects(tree_, finder_, options.constexpr_runs_on_device), side_)),
+      rules_(make_rules(tree_, find_effects(tree_, finder_, options), side_)),
       reach_(tree_, rules_, finder_),
       digester_(tree_.source),
       project_files_(find_project_files(tree_)),
@@ -55,7 +55,7 @@ Slicer::Slicer(Tree tree, const Options& options)
       host_math_(global_mentions(tree_.source.names, {implied::host_math})),
       by_host_math_(global_mentions(tree_.source.names, {implied::by_host_math})),
       positions_(global_mentions(tree_.source.names, {implied::positions})) {
-    for (Mention mention : global_mentions(tree_.source.names, {implied::by_language})) {
+    for (Mention mention : global_mentions(tree_.source.names, {implied::by_language, options.has_extended_lambdas && side_ == Side::Host ? implied::by_extended_lambdas : ""})) {
         mention.realms |= realm_named("std");
         always_.push_back(mention);
     }
@@ -69,7 +69,8 @@ std::vector<OuterName> Slicer::device_variables() const {
         }
         if (const Declaration& d = tree_.declaration_of(node); d.form == Form::Variable && d.on_device && !d.is_device_builtin) {
             const std::string space(tree_.realms.name_of(tree_.sights[node.sight].own, tree_.source.names));
-            tree_.for_declared_names(d, [&](Index at) { names.push_back({space, std::string(tree_.source.spelling(at))}); });
+            const std::string inner(node.lookup_namespace == none ? "" : tree_.source.names[node.lookup_namespace].spelling);
+            tree_.for_declared_names(d, [&](Index at) { names.push_back({space, inner, std::string(tree_.source.spelling(at))}); });
         }
     }
     return names;
@@ -83,13 +84,17 @@ Realms Slicer::realm_named(std::string_view space) const {
 void Slicer::keep(std::span<const OuterName> names) {
     for (const OuterName& outer : names) {
         if (const NameId name = tree_.source.names.find(outer.name); name != none) {
-            kept_.push_back({realm_named(outer.space), name, any_use});
+            kept_.push_back({realm_named(outer.outer_space), name, any_use});
+        }
+        if (const NameId space = tree_.source.names.find(outer.inner_space); space != none) {
+            kept_.push_back({0, space, any_use});
         }
     }
 }
 
 Slice Slicer::slice(const Request& request) {
     reach_.restart();
+    users_added_.assign(tree_.facts.size(), false);
     reach_.add_mentions(always_);
     if (request.program) {
         reach_.add_mentions(kept_);
@@ -100,8 +105,11 @@ Slice Slicer::slice(const Request& request) {
         if (request.program || form == Form::Unclassified || form == Form::UsingDirective) {
             reach_.add_node(id);
         }
+        // The host compiler would call a static function unused if all its callers were dropped.
+        if (request.program && side_ == Side::Host && form == Form::Function && is_warned_if_unused(id)) {
+            add_users_of(id);
+        }
     }
-    users_added_.assign(tree_.facts.size(), false);
     for (const Index id : request.checked) {
         add_whole(id, request.all_bodies);
         if (side_ == Side::Device && is_warned_if_unused(id)) {
@@ -126,7 +134,7 @@ Slice Slicer::slice(const Request& request) {
     std::ranges::copy_if(slice.live, std::back_inserter(quiet), [&](Index id) {
         return side_ == Side::Device && is_warned_if_unused(id) && !std::ranges::binary_search(checked, id);
     });
-    slice.pieces = pieces_of(tree_, slice.live, quiet);
+    slice.pieces = pieces_of(tree_, slice.live, quiet, rules_.hidden);
     return slice;
 }
 
@@ -142,7 +150,7 @@ void Slicer::add_whole(Index declaration, bool all_bodies) {
     }
 }
 
-// Only the device compiler gives these warnings. It spares inline functions and constants in headers.
+// The compilers spare inline functions and constants in headers.
 bool Slicer::is_warned_if_unused(Index id) const {
     const Node& node = tree_.nodes[id];
     if (node.part != Part::Declaration || !is_project(node.origin)) {
@@ -169,7 +177,10 @@ void Slicer::add_users_of(Index declaration) {
         if (!users_added_[name]) {
             users_added_[name] = true;
             for (const Index user : project_users_[name]) {
-                reach_.add_node(user);
+                // The host compiler never sees a device body.
+                if (side_ == Side::Device || tree_.nodes[user].part != Part::Body || rules_.with_parent[user]) {
+                    reach_.add_node(user);
+                }
             }
         }
     };
@@ -227,7 +238,7 @@ std::size_t Slicer::shared_size(const Slice& slice, const Slice& other) const {
     std::vector<Index> shared;
     std::ranges::set_intersection(slice.live, other.live, std::back_inserter(shared));
     std::size_t size = 0;
-    for (const Piece& piece : pieces_of(tree_, shared, {})) {
+    for (const Piece& piece : pieces_of(tree_, shared, {}, rules_.hidden)) {
         size += piece.text.empty() ? tree_.source.tokens[piece.tokens.end - 1].offset - tree_.source.tokens[piece.tokens.first].offset : 0;
     }
     return size;

@@ -7,12 +7,6 @@
 
 namespace cukiln::slice {
 
-struct Options {
-    Side side = Side::Host;
-    IsToolkitFile is_toolkit_file;
-    bool constexpr_runs_on_device = false;
-};
-
 /// What a slice has to contain.
 struct Request {
     bool program = false;            ///< All that shapes this side's output.
@@ -27,9 +21,10 @@ struct Slice {
     bool uses_positions = false;  ///< Line numbers or file names are part of the program.
 };
 
-/// A name with its top-level namespace, if it has one.
+/// A name with its outermost and innermost namespaces, if it has any.
 struct OuterName {
-    std::string space;
+    std::string outer_space;
+    std::string inner_space;
     std::string name;
 };
 
@@ -51,7 +46,8 @@ public:
     void keep(std::span<const OuterName> names);
 
     Slice slice(const Request& request);
-    [[nodiscard]] std::string text(const Slice& slice) const { return text_of(tree_.source, slice.pieces); }
+    [[nodiscard]] std::string text(const Slice& slice, bool hide = false) const { return text_of(tree_.source, slice.pieces, hide); }
+    [[nodiscard]] std::optional<std::string> reveal(std::string_view generated) const { return slice::reveal(tree_.source, generated); }
     /// The same for two slices that differ only in layout, unless positions are part of the program.
     Digest digest(const Slice& slice);
 

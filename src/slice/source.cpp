@@ -120,6 +120,10 @@ private:
 
     void take_literal(Index offset, std::string_view spelling) {
         push(offset, Kind::Literal, 0);
+        const std::string_view prefix = spelling.substr(0, spelling.starts_with("u8") ? 0 : 1);
+        if (one_of(prefix, {"L", "u", "U"})) {
+            push(offset, Kind::Implied, source_.names.intern(prefix == "L" ? "wchar_t" : prefix == "u" ? "char16_t" : "char32_t"));
+        }
         const std::size_t suffix = literal_suffix(spelling);
         if (suffix < spelling.size()) {
             push(offset, Kind::Implied, source_.names.intern(spelling.substr(suffix)));
@@ -201,7 +205,10 @@ private:
 
     [[nodiscard]] Origin origin_of(const Marker& marker) const {
         const std::string file = marker.file();
-        if (marker.system && (contains(file, "/include/c++/") || contains(file, "/lib/gcc/") || contains(file, "/lib/clang/"))) {
+        // libstdc++ is under c++/<version>, and libc++ under c++/v1.
+        const std::string_view version = std::string_view(file).substr(std::min(file.rfind("/c++/"), file.size()));
+        const bool is_standard = version.starts_with("/c++/v1/") || (version.size() > 5 && is_digit(version[5]));
+        if (marker.system && (is_standard || contains(file, "/lib/gcc/") || contains(file, "/lib/clang/"))) {
             return Origin::Standard;
         }
         if (is_toolkit_file_(file)) {

@@ -8,6 +8,8 @@ using Index = std::uint32_t;  ///< A position in a list of tokens or nodes, or a
 using NameId = std::uint32_t;
 inline constexpr Index none = ~Index{0};
 
+inline std::uint64_t pair_of(std::uint32_t first, std::uint32_t second) { return std::uint64_t{first} << 32U | second; }
+
 /// Only what the slicer tells apart. Keywords that play one part share a kind.
 enum class Kind : std::uint8_t {
     End,
@@ -15,7 +17,7 @@ enum class Kind : std::uint8_t {
     Literal,
     Other,
     Pragma,
-    Implied,  ///< A name used out of the grammar's sight: in a pragma, or as a literal's suffix.
+    Implied,  ///< A name used out of the grammar's sight: in a pragma, or as a literal's type or suffix.
 
     OpenParen,
     OpenBracket,
@@ -67,6 +69,7 @@ enum class Kind : std::uint8_t {
     Static,
     StaticAssert,
     Template,
+    This,
     Try,
     Typedef,
     Typeid,

@@ -10,8 +10,15 @@ struct Context {
     Index parent = none;
     Realms realm = global_realm;
     Index space = 0;  ///< Numbers the namespace; 0 is the global one.
+    Index lookup_space = 0;  ///< The same, but inline and unnamed namespaces do not count.
+    NameId lookup_name = none;
     int depth = 0;
     bool unnamed = false;
+};
+
+struct Space {
+    Index number;
+    bool is_transparent;
 };
 
 class Parser {
@@ -107,22 +114,12 @@ private:
             is_namespace |= kind(at) == Kind::Namespace;
             if (kind(at) == Kind::Name) {
                 is_named = true;
-                if (context.space == 0 && kind(first) != Kind::Inline) {
-                    context.realm = tree_.realms.open_top_level(source_.name(at));
-                    // A later `namespace x` may reopen an inline one, whose members are global.
-                    context.realm = inline_top_level_.contains(source_.name(at)) ? global_realm : context.realm;
-                } else {
-                    tree_.realms.open_nested(source_.name(at), context.realm);
-                    if (context.space == 0) {
-                        inline_top_level_.insert(source_.name(at));
-                    }
-                }
-                enter_space(id, source_.name(at), context);
+                enter_space(id, source_.name(at), kind(first) == Kind::Inline || kind(at - 1) == Kind::Inline, context);
             }
         }
         if (is_namespace && !is_named) {
             context.unnamed = true;
-            enter_space(id, none, context);
+            enter_space(id, none, true, context);
         }
         context.parent = id;
         ++context.depth;
@@ -146,6 +143,9 @@ private:
                 const Index id = open_node(Part::Member, {at, d.end}, parent);
                 attach(id, d);
                 note_prototype(d);
+                if (brace == tree_.declaration_of(node(parent)).type_body && !d.is_friend && !d.is_structor && kind(d.name.name) == Kind::Name) {
+                    tree_.member_functions.insert(pair_of(parent, source_.name(d.name.name)));
+                }
                 add_body(id, d);
                 close_node(id);
             } else if (d.type_body != none && !d.is_enum) {
@@ -159,10 +159,21 @@ private:
     }
     // NOLINTEND(misc-no-recursion)
 
-    void enter_space(Index block, NameId name, Context& context) {
-        const auto [entry, is_new] = spaces_.try_emplace({context.space, name}, static_cast<Index>(spaces_.size() + 1));
+    /// A namespace is transparent if its members can be named without it. Its first opening decides that.
+    void enter_space(Index block, NameId name, bool is_transparent, Context& context) {
+        const auto [entry, is_new] = spaces_.try_emplace({context.space, name}, Space{static_cast<Index>(spaces_.size() + 1), is_transparent});
+        const Space& space = entry->second;
         node(block).first_of_its_name |= is_new;
-        context.space = entry->second;
+        if (context.space == 0 && !space.is_transparent) {
+            context.realm = tree_.realms.open_top_level(name);
+        } else if (name != none) {
+            tree_.realms.open_nested(name, context.realm);
+        }
+        context.space = space.number;
+        if (!space.is_transparent) {
+            context.lookup_space = space.number;
+            context.lookup_name = name;
+        }
     }
 
     Index read_namespace_member(Index first, const Context& context) {
@@ -176,13 +187,18 @@ private:
         read_directives(d.end, context.realm);
         node(id).sight = sight_for(d, node(id).origin, context.realm);
         node(id).in_unnamed_namespace = context.unnamed;
+        node(id).lookup_namespace = context.lookup_name;
         note_templates(d);
         note_names(d);
         if (d.form == Form::Function && kind(d.name.name) == Kind::Name) {
-            const auto key = std::uint64_t{context.space} << 32U | source_.name(d.name.name);
-            node(id).first_of_its_name = functions_.insert(key).second;
+            node(id).first_of_its_name = functions_.insert(pair_of(context.lookup_space, source_.name(d.name.name))).second;
         }
         if (d.type_body != none && !d.is_enum) {
+            if (kind(d.type.name) == Kind::Name) {
+                NameFacts& type = facts(d.type.name);
+                type.only_definition = type.is_defined_class ? none : id;
+                type.is_defined_class = true;
+            }
             read_class_body(id, d.type_body, context.depth + 1);
         }
         add_body(id, d);
@@ -279,10 +295,19 @@ private:
             return;  // `typedef struct x x;`
         }
         NameFacts& alias = facts(at);
+        if (target == source_.name(at) && tree_.class_qualifier(d.type) == none) {
+            alias.is_imported = true;  // `using vector = std::vector<...>;`
+            return;
+        }
         const bool is_scalar = d.is_builtin_type || (names_type && tree_.facts[target].is_scalar_alias);
         const NameId aliased = names_type && !d.type.qualified() && !d.is_template() ? target : none;
         alias.is_scalar_alias = is_scalar && (alias.is_scalar_alias || !alias.is_alias);
         alias.alias_of = !alias.is_alias || alias.alias_of == aliased ? aliased : none;
+        bool is_wide = false;
+        for (Index inner = d.type.arguments; names_type && inner < d.type.end; ++inner) {
+            is_wide |= kind(inner) == Kind::BuiltinType && source_.spelling(inner) == "wchar_t";
+        }
+        alias.is_wide_alias = is_wide && (alias.is_wide_alias || !alias.is_alias);
         alias.is_alias = true;
     }
 
@@ -311,8 +336,7 @@ private:
     Tree& tree_;
     const Source& source_;
     Grammar g_;
-    std::map<std::pair<Index, NameId>, Index> spaces_;
-    std::unordered_set<NameId> inline_top_level_;
+    std::map<std::pair<Index, NameId>, Space> spaces_;
     std::unordered_set<std::uint64_t> functions_;
     std::size_t region_ = 0;
     std::size_t pragma_ = 0;
@@ -337,7 +361,7 @@ Index Tree::class_qualifier(const QualifiedId& id) const {
 std::optional<Tree> parse(Source source) {
     const std::size_t name_count = source.names.size();
     const std::size_t token_count = source.token_count;
-    Tree tree{std::move(source), Facts(name_count), RealmTable(name_count), {}, {}, {}};
+    Tree tree{std::move(source), Facts(name_count), RealmTable(name_count), {}, {}, {}, {}};
     tree.nodes.reserve(token_count / 16);
     tree.declarations.reserve(token_count / 16);
     return Parser(tree).run() ? std::optional(std::move(tree)) : std::nullopt;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_set>
+
 #include "slice/declaration.hpp"
 #include "slice/realms.hpp"
 
@@ -21,6 +23,7 @@ struct Node {
     Index owner = none;     ///< The namespace-scope declaration that this is or is inside.
     Index declaration = none;
     Index sight = 0;
+    NameId lookup_namespace = none;  ///< The innermost one around it that is neither inline nor unnamed.
     Part part = Part::Block;
     Origin origin = Origin::MainFile;
     bool in_template : 1 = false;
@@ -37,9 +40,11 @@ struct Tree {
     std::vector<Node> nodes;
     std::vector<Declaration> declarations;
     std::vector<Sight> sights;
+    std::unordered_set<std::uint64_t> member_functions;  ///< Each as its class's node and its name. Not those of nested classes.
 
     [[nodiscard]] Grammar grammar() const { return {source, facts}; }
     [[nodiscard]] const Declaration& declaration_of(const Node& node) const { return declarations[node.declaration]; }
+    [[nodiscard]] bool has_member_function(Index class_node, NameId name) const { return member_functions.contains(pair_of(class_node, name)); }
     /// The class that an out-of-line member belongs to, as the position of its name; `none` for anything else.
     [[nodiscard]] Index class_qualifier(const QualifiedId& id) const;
 

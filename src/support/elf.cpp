@@ -76,7 +76,7 @@ std::vector<Symbol> symbols_of(const File& file) {
                                binding == 0   ? Symbol::Binding::Local
                                : binding == 1 ? Symbol::Binding::Global
                                               : Symbol::Binding::Weak,
-                               field<std::uint16_t>(table.bytes, at + 6) != 0});
+                               field<std::uint16_t>(table.bytes, at + 6) != 0, (field<std::uint8_t>(table.bytes, at + 4) & 0xfU) == 2});
         }
     }
     return symbols;

@@ -29,6 +29,7 @@ struct Symbol {
     std::string_view name;
     enum class Binding : std::uint8_t { Local, Global, Weak } binding = Binding::Local;
     bool defined = false;
+    bool is_function = false;
 };
 
 inline constexpr std::string_view magic = "\177ELF\2\1";

@@ -70,6 +70,9 @@ private:
 /// Runs a program with no input. Cancelling it, or an interrupt, kills it and all that it started.
 ProcessResult run_process(const Words& words, const Environment& environment, const Canceller* canceller = nullptr);
 
+/// Asks that the programs which this thread starts get the same memory addresses on every run.
+void fix_child_addresses();
+
 /// Becomes another program.
 [[noreturn]] void replace_process(const Words& words);
 

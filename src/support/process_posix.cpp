@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/personality.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -178,6 +179,8 @@ ProcessResult run_process(const Words& words, const Environment& environment, co
     result.exit_code = result.signal != 0 ? 128 + result.signal : WEXITSTATUS(status);
     return result;
 }
+
+void fix_child_addresses() { ::personality(static_cast<unsigned long>(::personality(0xffffffff)) | ADDR_NO_RANDOMIZE); }
 
 void replace_process(const Words& words) {
     Words copy = words;

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "slice/source.hpp"
+
+namespace cukiln::slice {
+
+/// Which of nvcc's two passes the text was preprocessed for.
+enum class Side : std::uint8_t { Host, Device };
+
+struct Options {
+    Side side = Side::Host;
+    IsToolkitFile is_toolkit_file;
+    bool constexpr_runs_on_device = false;
+    bool has_extended_lambdas = false;
+    /// In relocatable code, a device function's static variables are emitted even if nothing calls it.
+    bool keeps_unused_device_data = false;
+};
+
+}  // namespace cukiln::slice

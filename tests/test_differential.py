@@ -1,0 +1,89 @@
+"""Programs built by nvcc and by cukiln have the same GPU code and symbols, and behave alike."""
+
+import os
+import re
+from collections import namedtuple
+
+import pytest
+from conftest import ROOT, needs_gpu
+from random_program import generate
+
+Case = namedtuple("Case", "options header source output")
+SEEDS = range(int(os.environ.get("CUKILN_RANDOM_PROGRAMS", "12")))
+CORPUS = sorted((ROOT / "bench" / "corpus").glob("*.cu"))
+
+
+def cases(file_name):
+    for text in (ROOT / "tests" / "cases" / file_name).read_text().split("\n=== ")[1:]:
+        title, _, rest = text.partition("\n")
+        name, _, options = title.partition(": ")
+        header, source, output = re.split(r"^--- \w+\n", rest, flags=re.MULTILINE)
+        yield pytest.param(Case(options.split(), header, source, output.split()), id=name.replace(" ", "-"))
+
+
+def build_both(project, *arguments):
+    options = ["-O2", "--no-compress", *arguments]
+    project.nvcc(*options, "-c", "-o", "nvcc.o")
+    project.build(*options, "-c", "-o", "cukiln.o")
+    project.assert_same("nvcc.o", "cukiln.o")
+
+
+def build_case(project, case, include_option="-isystem"):
+    project.write("library/case.h", "#include <cstdio>\n" + case.header)
+    project.write("main.cu", "#include <case.h>\n" + case.source)
+    build_both(project, include_option, "library", "main.cu", *case.options)
+
+
+def build_random(project, seed):
+    header, source = generate(seed)
+    project.write("library/generated.h", header)
+    project.write("main.cu", source)
+    build_both(project, "-isystem" if seed % 3 else "-I", "library", "main.cu")
+    for tool in ("nvcc", "cukiln"):
+        project.nvcc(f"{tool}.o", "-o", tool)
+
+
+@pytest.mark.parametrize("include_option", ["-isystem", "-I"])
+@pytest.mark.parametrize("case", cases("host.txt"))
+def test_host_declarations(project, case, include_option):
+    build_case(project, case, include_option)
+    assert project.output_of("nvcc.o", *case.options).split() == case.output
+    assert project.output_of("cukiln.o", *case.options).split() == case.output
+
+
+@pytest.mark.parametrize("include_option", ["-isystem", "-I"])
+@pytest.mark.parametrize("case", cases("device.txt"))
+def test_device_declarations(project, case, include_option):
+    build_case(project, case, include_option)
+
+
+@needs_gpu
+@pytest.mark.parametrize("case", cases("device.txt"))
+def test_device_declarations_on_a_gpu(project, case):
+    build_case(project, case)
+    assert project.output_of("cukiln.o", *case.options).split() == case.output
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_program(project, seed):
+    build_random(project, seed)
+    assert project.run("./cukiln").stdout == project.run("./nvcc").stdout
+
+
+@needs_gpu
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_program_on_a_gpu(project, seed):
+    build_random(project, seed)
+    assert project.run("./cukiln", "gpu").stdout == project.run("./nvcc", "gpu").stdout
+
+
+@pytest.mark.parametrize("source", CORPUS, ids=lambda path: path.stem)
+def test_corpus(project, source):
+    build_both(project, source)
+
+
+@needs_gpu
+@pytest.mark.parametrize("source", CORPUS, ids=lambda path: path.stem)
+def test_corpus_on_a_gpu(project, source):
+    project.build("-O2", "-arch=native", source, "-o", "program")
+    assert project.run("./program").stdout
