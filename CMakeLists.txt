@@ -33,12 +33,25 @@ add_custom_command(
   DEPENDS ${all_sources}
   VERBATIM)
 
+# Generated code comes from the files in a templates/ folder. Each becomes a string named after it.
+set(template_files ${all_sources})
+list(FILTER template_files INCLUDE REGEX "/templates/[^/]*$")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${template_files})
+set(template_strings "")
+foreach(template IN LISTS template_files)
+  get_filename_component(name "${template}" NAME_WE)
+  file(READ "${template}" text)
+  string(APPEND template_strings "inline constexpr std::string_view ${name} = R\"template(${text})template\";\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/templates.hpp @ONLY
+     CONTENT "#pragma once\n#include <string_view>\nnamespace cukiln::templates {\n@template_strings@}\n")
+
 set(library_sources ${all_sources})
 list(FILTER library_sources INCLUDE REGEX "\\.cpp$")
 list(FILTER library_sources EXCLUDE REGEX "/cli/main[^/]*$")
 add_library(cukiln_core STATIC ${library_sources} build_id.cpp)
 target_include_directories(cukiln_core PUBLIC src)
-target_include_directories(cukiln_core SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
+target_include_directories(cukiln_core SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}" "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(cukiln_core PUBLIC fmt::fmt-header-only Threads::Threads
                       PRIVATE nlohmann_json::nlohmann_json CLI11::CLI11 "${ZSTD_LIBRARY}")
 

@@ -20,6 +20,7 @@ MODES = [
     "-c -G",
     "-c -g -lineinfo",
     "-dc",
+    "-dc -dlto -arch=sm_90",
     f"-c {TWO_ARCHITECTURES}",
     f"-c {TWO_ARCHITECTURES} --threads 2",
     "-ptx",
@@ -57,11 +58,13 @@ def test_repeats_exactly_without_an_external_symbol(project):
 def test_separate_compilation(project, options):
     project.write("library.cu", LIBRARY)
     project.write("caller.cu", CALLER)
+    reference = project.nvcc("-rdc=true", "library.cu", "caller.cu", "-o", "reference", "--no-compress", *options, check=False)
+    if "linker library load error" in reference.stderr:
+        pytest.skip("this toolkit's nvlink cannot find libnvvm, so nvcc itself cannot link with -dlto")
     project.build("-dc", "library.cu", "caller.cu", *options)
     project.build("-dlink", "library.o", "caller.o", "-o", "device.o", *options)
     project.build("library.o", "caller.o", "device.o", "-nodlink", "-o", "stepwise")
     project.build("-rdc=true", "library.cu", "caller.cu", "-o", "at-once", "--no-compress", *options)
-    project.nvcc("-rdc=true", "library.cu", "caller.cu", "-o", "reference", "--no-compress", *options)
     project.assert_same("reference", "at-once")
     assert project.run("./stepwise").stdout == project.run("./at-once").stdout == "linked\n"
 

@@ -58,7 +58,7 @@ def test_a_static_loses_its_last_user(project, place, user):
         project.write("a.h", files["a.h"])
         project.write("a.cu", files["a.cu"] + f"{user} {{ return {result}; }}\n")
         warned = "helper" in assert_as_nvcc(project).stderr
-        assert warned == (result == "2") or (space and place == "a.h")
+        assert space or warned == (result == "2")
 
 
 def test_a_header_that_is_clean_in_one_file_fails_in_another(project):

@@ -15,6 +15,9 @@ public:
     /// `start_ns` is the file clock from before the work began. A file that has changed since then spoils the record.
     explicit Observations(std::int64_t start_ns) : start_ns_(start_ns) {}
 
+    /// For the files that were first looked at later.
+    void move_start(std::int64_t start_ns) { start_ns_ = start_ns; }
+
     /// Records a file by content, and returns that.
     std::string read(const std::string& path);
     /// Records a file by its stamp alone, for a program too large to read.

@@ -13,8 +13,8 @@ using Clock = std::chrono::steady_clock;
 
 class Scheduler {
 public:
-    Scheduler(const Graph& graph, Slots& slots, std::size_t most_at_once)
-        : graph_(graph), slots_(slots), most_at_once_(most_at_once), missing_(graph.jobs.size()), users_(graph.jobs.size()) {
+    Scheduler(const Graph& graph, Slots& slots)
+        : graph_(graph), slots_(slots), missing_(graph.jobs.size()), users_(graph.jobs.size()) {
         result_.logs.resize(graph.jobs.size());
         for (JobId id = 0; id < graph.jobs.size(); ++id) {
             missing_[id] = graph.jobs[id].needs.size();
@@ -60,7 +60,7 @@ private:
     };
 
     bool has_room() {
-        if (running_ > held_.size() && running_ < most_at_once_) {
+        if (running_ > held_.size()) {
             if (Slot slot = slots_.try_acquire()) {
                 held_.push_back(std::move(slot));
             }
@@ -104,7 +104,6 @@ private:
 
     const Graph& graph_;
     Slots& slots_;
-    std::size_t most_at_once_;
     Clock::time_point start_ = Clock::now();
 
     std::mutex mutex_;
@@ -121,6 +120,6 @@ private:
 
 }  // namespace
 
-GraphRun run_graph(const Graph& graph, Slots& slots, std::size_t most_at_once) { return Scheduler(graph, slots, most_at_once).run(); }
+GraphRun run_graph(const Graph& graph, Slots& slots) { return Scheduler(graph, slots).run(); }
 
 }  // namespace cukiln::exec

@@ -13,12 +13,12 @@ using Slot = std::shared_ptr<void>;
 /// sharing the machine's cores among all of this user's cukiln processes.
 class Slots {
 public:
-    explicit Slots(const Environment& environment);
+    Slots(const Environment& environment, std::size_t most_jobs);
     ~Slots();
     Slots(const Slots&) = delete;
     Slots& operator=(const Slots&) = delete;
 
-    /// For a second or later job. Null if none is free now.
+    /// For a second or later job. Null if none is free now. Any thread may ask.
     Slot try_acquire();
 
 private:

@@ -6,6 +6,7 @@
 #include <sys/un.h>
 
 #include <cstddef>
+#include <mutex>
 
 #include "exec/slots.hpp"
 #include "support/descriptor_posix.hpp"
@@ -51,9 +52,16 @@ struct Slots::State {
     Descriptor jobserver;
     cpu_set_t cores{};
     Slot own_core;
+    std::mutex mutex;
+    std::size_t most_jobs = 1;
+    /// Each slot that is out holds a copy.
+    std::shared_ptr<bool> counter = std::make_shared<bool>();
+
+    Slot acquire();
 };
 
-Slots::Slots(const Environment& environment) : state_(std::make_unique<State>()) {
+Slots::Slots(const Environment& environment, std::size_t most_jobs) : state_(std::make_unique<State>()) {
+    state_->most_jobs = most_jobs;
     state_->jobserver = open_jobserver(value_of(environment, "MAKEFLAGS"));
     ::sched_getaffinity(0, sizeof state_->cores, &state_->cores);
     state_->own_core = claim_core(state_->cores);
@@ -62,8 +70,14 @@ Slots::Slots(const Environment& environment) : state_(std::make_unique<State>())
 Slots::~Slots() = default;
 
 Slot Slots::try_acquire() {
-    if (state_->jobserver) {
-        const int fd = state_->jobserver.get();
+    const std::lock_guard lock(state_->mutex);
+    Slot slot = static_cast<std::size_t>(state_->counter.use_count()) < state_->most_jobs ? state_->acquire() : nullptr;
+    return slot ? std::make_shared<std::pair<Slot, Slot>>(std::move(slot), state_->counter) : nullptr;
+}
+
+Slot Slots::State::acquire() {
+    if (jobserver) {
+        const int fd = jobserver.get();
         auto token = std::make_unique<char>();
         if (::read(fd, token.get(), 1) != 1) {
             return nullptr;
@@ -71,8 +85,8 @@ Slot Slots::try_acquire() {
         return {token.release(), [fd](char* taken) { [[maybe_unused]] const ssize_t count = ::write(fd, std::unique_ptr<char>(taken).get(), 1); }};
     }
     // The first job runs whether or not a core was free for it, and takes the next free one.
-    state_->own_core = state_->own_core ? state_->own_core : claim_core(state_->cores);
-    return state_->own_core ? claim_core(state_->cores) : nullptr;
+    own_core = own_core ? own_core : claim_core(cores);
+    return own_core ? claim_core(cores) : nullptr;
 }
 
 }  // namespace cukiln::exec

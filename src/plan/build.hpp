@@ -4,6 +4,7 @@
 
 #include "cache/counters.hpp"
 #include "exec/graph.hpp"
+#include "exec/slots.hpp"
 #include "plan/host_options.hpp"
 #include "plan/units.hpp"
 
@@ -39,7 +40,9 @@ struct Build {
     const HostOptions& host_options;
     const std::optional<cache::Store>& store;
     Tally& tally;
+    exec::Slots& slots;
     fs::path work;
+    std::int64_t start_ns = file_clock_ns();  ///< No job has read a file before this.
 
     /// Where a file that a step names really is.
     [[nodiscard]] std::string path(std::string_view name) const { return replace_all(name, work_folder, work.string()); }

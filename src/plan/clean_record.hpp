@@ -12,7 +12,7 @@ namespace cukiln::plan {
 class CleanRecord {
 public:
     /// `tool` stands for the tool and its options. Without a store, nothing is known.
-    CleanRecord(const std::optional<cache::Store>& store, const Digest& tool) : store_(store), tool_(tool) {}
+    CleanRecord(std::optional<cache::Store> store, const Digest& tool) : store_(std::move(store)), tool_(tool) {}
 
     /// The project's declarations that still need a check, less those that are `covered` by another run.
     std::vector<slice::Index> find_unchecked(slice::Slicer& slicer, bool all_bodies, const std::function<bool(slice::Index)>& covered);
@@ -20,7 +20,7 @@ public:
     void commit() const;
 
 private:
-    const std::optional<cache::Store>& store_;
+    std::optional<cache::Store> store_;
     Digest tool_;
     std::vector<std::pair<Digest, cache::Fields>> updates_;
 };

@@ -56,18 +56,18 @@ struct Command {
         const TemporaryFolder work(temporary_root(environment));
         plan->environment["TMPDIR"] = work.path().string();
         take_over_module_ids(*plan);
-        const Build build{invocation, *plan, host_options, store, tally, work.path()};
+        exec::Slots slots(environment, invocation.jobs);
+        const Build build{invocation, *plan, host_options, store, tally, slots, work.path()};
         NvidiaEngine engine(build, std::move(*units));
-        return run_jobs(engine, fast_path);
+        return run_jobs(engine, slots, fast_path);
     }
 
-    [[nodiscard]] int run_jobs(NvidiaEngine& engine, const std::optional<FastPath>& fast_path) const {
+    [[nodiscard]] int run_jobs(NvidiaEngine& engine, exec::Slots& slots, const std::optional<FastPath>& fast_path) const {
         if (invocation.print_graph) {
             print({exec::graph_text(engine.graph()), ""});
             return 0;
         }
-        exec::Slots slots(environment);
-        const exec::GraphRun run = exec::run_graph(engine.graph(), slots, invocation.jobs);
+        const exec::GraphRun run = exec::run_graph(engine.graph(), slots);
         if (interrupted()) {
             return 1;
         }

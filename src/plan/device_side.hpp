@@ -1,22 +1,41 @@
 #pragma once
 
+#include "plan/clean_record.hpp"
 #include "plan/preprocess.hpp"
 
 namespace cukiln::plan {
 
-struct DeviceResult {
-    std::string stub;  ///< The launch stubs, for the host compile.
+/// One architecture of a sliced unit. The GPU code comes from the declarations that shape it, and so outlives host edits.
+/// cicc is also the tool that warns about host code, so it checks the rest of the project's code apart.
+class DeviceSide {
+public:
+    DeviceSide(UnitContext& context, const Pass& pass) : context_(context), pass_(pass) {}
+
+    void slice(const std::string& module_id, exec::JobLog& log);
+    void compile(exec::JobLog& log);
+    void check(exec::JobLog& log);
+    /// Settles the messages, and lets go of the source's text.
+    void finish(exec::JobLog& log);
+
+    /// Whether cicc said something that cudafe++ would say too, had it been shown the same function bodies.
+    [[nodiscard]] bool front_end_may_repeat() const;
+
+    Preprocessed source;
+    std::string stubs;  ///< For the host compile.
     Output output;
+
+private:
+    [[nodiscard]] Step compile_step() const;
+    /// A run whose files are thrown away.
+    [[nodiscard]] Step check_step(bool syntax_only) const;
+
+    UnitContext& context_;
+    const Pass& pass_;
+    Digest key_;
+    std::optional<CleanRecord> record_;
+    std::optional<Step> check_;
+    Output check_output_;
+    bool output_is_old_ = false;
 };
-
-/// Runs cicc on a slice, or takes its results from the cache and checks only the code that has changed around them.
-std::optional<DeviceResult> compile_device(UnitContext& context, const Pass& pass, const Preprocessed& source, const std::string& module_id,
-                                           exec::JobLog& log);
-
-/// Runs ptxas or fatbinary, whose results depend on their input files alone.
-std::optional<Output> run_back_end(UnitContext& context, const Step& step, exec::JobLog& log);
-
-/// Whether cicc said something that cudafe++ would say too, had it been shown the same function bodies.
-bool front_end_may_repeat(const Output& device_output);
 
 }  // namespace cukiln::plan

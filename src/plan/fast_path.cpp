@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "plan/lookups.hpp"
 #include "plan/unit_context.hpp"
 #include "support/build_id.hpp"
 
@@ -12,25 +13,13 @@ namespace {
 
 constexpr std::string_view stage = "whole command";
 
-/// The variables that nvcc, its profile, its tools, GCC and Clang are known to read.
-bool reaches_compilers(std::string_view name) {
-    return one_of(name, {"PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "SOURCE_DATE_EPOCH", "PWD", "LANG", "LANGUAGE",
-                         "INCLUDES", "SYSTEM_INCLUDES", "CUDAFE_FLAGS", "PTXAS_FLAGS", "OCG_FLAGS", "LD_LIBRARY_PATH", "LD_PRELOAD"}) ||
-           starts_with_any(name, {"NVCC", "NVVM", "CICC", "GCC_", "CCC_", "CLANG_", "LC_", "OMPI_C", "MPICH_C", "__NV"});
-}
-
 }  // namespace
 
 FastPath::FastPath(const cache::Store& store, const std::string& nvcc, const Invocation& invocation, const Environment& environment)
     : store_(store), nvcc_(nvcc), invocation_(invocation) {
     Key key("command");
     key.add("cukiln", build_id()).add("nvcc", nvcc).add("folder", fs::current_path().string()).add("argument", invocation.arguments);
-    for (const auto& [name, value] : environment) {
-        if (reaches_compilers(name)) {
-            key.add(name, value);
-        }
-    }
-    key_ = key.digest();
+    key_ = key.add("variable", compiler_variables(environment, true)).digest();
 }
 
 std::optional<Output> FastPath::replay(Tally& tally) const {
@@ -76,6 +65,7 @@ cache::Observations FastPath::start_observations(const Build& build) const {
     for (const std::string& path : invocation_.option_files) {
         observations.read(path);
     }
+    observations.move_start(build.start_ns);
     return observations;
 }
 

@@ -4,7 +4,7 @@ namespace cukiln::plan {
 namespace {
 
 HostMode mode_of(std::string_view word) {
-    if (one_of(word, {"-S", "-fsyntax-only", "-v", "-H", "-###", "-P", "-C", "-CC"}) ||
+    if (one_of(word, {"-S", "-fsyntax-only", "-v", "-H", "-###", "-P", "-C", "-CC", "-g3", "-ggdb3"}) ||
         starts_with_any(word, {"-M", "-Wp,-M", "-dD", "-dM", "-dI", "-dN", "-dU", "-fkeep-", "-femit-all-decls", "-fdirectives-only", "-save-temps",
                                "-fmodule", "-fno-implicit-", "-fpch-", "-finput-charset"})) {
         return HostMode::Unsupported;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "plan/back_end.hpp"
+#include "plan/stubs.hpp"
 #include "slice/scanner.hpp"
 #include "support/elf.hpp"
 
@@ -12,30 +14,6 @@ using slice::Index;
 
 /// The size of a fatbin's header, which is all that fatbinary writes when it is given no image.
 constexpr std::size_t empty_fatbin_size = 16;
-
-/// If the unused project code shares more text than this with the program, one run over both is cheaper than two.
-constexpr std::size_t most_text_to_read_twice = 600'000;
-
-/// Stands in for the launch stubs in a check.
-constexpr std::string_view check_stub =
-    "#ifndef __CUDA_INTERNAL_COMPILATION__\n"
-    "static char __nv_init_managed_rt_with_module(void **) { return 0; }\n"
-    "#endif\n";
-
-/// A stub only lists its arguments for a launch that takes microseconds, so many of them are not worth optimising.
-std::string made_cheap(const std::string& stub) {
-    constexpr std::size_t fewest_kernels = 16;
-    constexpr std::string_view last_include = ".fatbin.c\"\n";
-    constexpr std::string_view begin =
-        "#if defined(__OPTIMIZE__) && !defined(__clang__)\n#pragma GCC push_options\n#pragma GCC optimize(\"Og\")\n#endif\n";
-    constexpr std::string_view end = "\n#if defined(__OPTIMIZE__) && !defined(__clang__)\n#pragma GCC pop_options\n#endif\n";
-    std::size_t kernels = 0;
-    for (std::size_t at = 0; (at = stub.find("__cudaRegisterEntry(", at + 1)) != std::string::npos;) {
-        ++kernels;
-    }
-    const std::size_t at = stub.find(last_include);
-    return kernels < fewest_kernels || at == std::string::npos ? stub : std::string(stub).insert(at + last_include.size(), begin).append(end);
-}
 
 /// A check has no launch stubs, so it finds each kernel that is private to the file undefined.
 bool is_only_about_missing_stubs(const Output& output) {
@@ -109,14 +87,7 @@ void HostSide::slice(const std::string& module_id, const std::optional<toolchain
     const Build& build = context_.build;
     slice::Slicer& slicer = *source_.slicer;
     const bool has_positions = build.host_options.mode >= HostMode::Positions;
-    const std::vector<Index> project = slicer.project_declarations();
-    slice::Slice program = slicer.slice({.program = true});
-    std::vector<Index> unused;
-    std::ranges::copy_if(project, std::back_inserter(unused), [&](Index id) { return !slicer.holds(program, id, false); });
-    if (has_positions || (slicer.shared_size(program, program) > most_text_to_read_twice &&
-                          slicer.shared_size(program, slicer.slice({.checked = unused, .all_bodies = false})) > most_text_to_read_twice)) {
-        program = slicer.slice({.program = true, .checked = project, .all_bodies = false});
-    }
+    const slice::Slice program = source_.program(has_positions, false);
     write(program_, program, log);
 
     const std::string text = slicer.text(program);
@@ -129,8 +100,7 @@ void HostSide::slice(const std::string& module_id, const std::optional<toolchain
                      .add("slice", has_positions ? digest_of(text) : slicer.digest(program))
                      .digest();
 
-    static const std::optional<cache::Store> no_store;
-    record_.emplace(compiler && attaches_fatbin() ? build.store : no_store, tools);
+    record_.emplace(compiler && attaches_fatbin() ? build.store : std::nullopt, tools);
     const std::vector<Index> unchecked =
         record_->find_unchecked(slicer, passes_differ, [&](Index id) { return slicer.holds(program, id, passes_differ); });
     checks_front_end_ = !unchecked.empty();
@@ -193,7 +163,7 @@ void HostSide::translate(exec::JobLog& log) {
 
 void HostSide::check(exec::JobLog& log) {
     if (checks_front_end_ && run_front_end(check_, log) && checks_compiler_) {
-        const std::optional<ProcessResult> run = run_compiler(check_, std::string(check_stub), true, log);
+        const std::optional<ProcessResult> run = run_compiler(check_, no_stubs(), true, log);
         compiler_check_spoke_ = run && !is_only_about_missing_stubs(run->output);
     }
 }
@@ -251,9 +221,7 @@ void HostSide::finish(const std::string& stub, bool may_repeat_device_warnings, 
 }
 
 std::optional<std::string> HostSide::object() const {
-    constexpr std::size_t word_size = 8;
-    std::string fatbin = read_file(context_.build.path(packer_step().output()));
-    fatbin.resize((fatbin.size() + word_size - 1) / word_size * word_size);
+    const std::string fatbin = in_whole_words(read_file(context_.build.path(packer_step().output())));
     std::string whole = object_;
     return elf::replace_section(whole, {".nv_fatbin", "__nv_relfatbin"}, empty_fatbin_size, fatbin) ? std::optional(std::move(whole)) : std::nullopt;
 }

@@ -79,7 +79,10 @@ public:
 
     void add_line(std::string line) { lines_.push_back(std::move(line)); }
 
+    [[nodiscard]] const std::set<std::string>& names() const { return names_; }
+
     void look_up(const Include& include) {
+        names_.insert(include.name);
         for (const std::string& path : candidates(include)) {
             if (observations_.probe(path) && !include.is_next) {
                 read(path);  // `#pragma once` may have skipped it for being a copy of another file.
@@ -157,6 +160,7 @@ private:
     const toolchain::HostCompiler& compiler_;
     cache::Observations& observations_;
     std::set<std::string> read_;
+    std::set<std::string> names_;
     std::set<std::string> folders_;
     Words lines_;
 };
@@ -170,7 +174,27 @@ bool matches(std::string_view text, std::size_t at, std::string_view pattern) {
 
 }  // namespace
 
-void observe_preprocessor(const Inputs& inputs, const toolchain::HostCompiler& compiler, const Words& command, cache::Observations& observations) {
+std::optional<toolchain::HostCompiler> probe_compiler(Step preprocessor, const Environment& environment) {
+    preprocessor.words.resize(preprocessor.words.size() - 3);  // The source, -o and the output.
+    while (preprocessor.has("-include")) {
+        preprocessor.remove("-include", true);
+    }
+    return toolchain::probe_host_compiler(preprocessor.words, environment);
+}
+
+Words compiler_variables(const Environment& environment, bool with_folder) {
+    Words variables;
+    for (const auto& [name, value] : environment) {
+        if (one_of(name, {"PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "SOURCE_DATE_EPOCH", "LANG", "LANGUAGE", "INCLUDES",
+                          "SYSTEM_INCLUDES", "CUDAFE_FLAGS", "PTXAS_FLAGS", "OCG_FLAGS", "LD_LIBRARY_PATH", "LD_PRELOAD"}) ||
+            starts_with_any(name, {"NVCC", "NVVM", "CICC", "GCC_", "CCC_", "CLANG_", "LC_", "OMPI_C", "MPICH_C", "__NV"}) || (with_folder && name == "PWD")) {
+            variables.push_back(fmt::format("{}={}", name, value));
+        }
+    }
+    return variables;
+}
+
+std::set<std::string> observe_preprocessor(const Inputs& inputs, const toolchain::HostCompiler& compiler, const Words& command, cache::Observations& observations) {
     Observer observer(compiler, observations);
     for (const InputFile& file : inputs.files) {
         observer.read(file.path);
@@ -191,6 +215,13 @@ void observe_preprocessor(const Inputs& inputs, const toolchain::HostCompiler& c
     for (const std::string& folder : compiler.missing_folders) {
         observations.expect_absent(folder);
     }
+    for (const std::string& path : compiler.searched_paths) {
+        observations.probe(path);
+    }
+    for (const std::string& path : compiler.programs) {
+        observations.use_program(path);
+    }
+    return observer.names();
 }
 
 bool has_clock_reading(std::string_view preprocessed) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "plan/lookups.hpp"
+#include "plan/preamble.hpp"
 #include "plan/shell_words.hpp"
 
 namespace cukiln::plan {
@@ -40,6 +41,25 @@ private:
 
 }  // namespace
 
+slice::Slice Preprocessed::program(bool whole_project, bool all_bodies) const {
+    // If the rest of the project's code shares more text than this with the program, one run over both is cheaper than two.
+    constexpr std::size_t most_text_to_read_twice = 600'000;
+    const std::vector<slice::Index> project = slicer->project_declarations();
+    slice::Slice used = slicer->slice({.program = true});
+    if (!whole_project && slicer->shared_size(used, used) > most_text_to_read_twice) {
+        std::vector<slice::Index> rest;
+        std::ranges::copy_if(project, std::back_inserter(rest), [&](slice::Index id) { return !slicer->holds(used, id, all_bodies); });
+        const slice::Slice check = slicer->slice({.checked = rest, .all_bodies = all_bodies, .beside = &used});
+        whole_project = slicer->shared_size(used, check) > most_text_to_read_twice;
+    }
+    return whole_project ? slicer->slice({.program = true, .checked = project, .all_bodies = all_bodies}) : used;
+}
+
+void Preprocessed::release() {
+    slicer.reset();
+    std::string().swap(text);
+}
+
 void Preprocessed::write(const slice::Slice& slice, bool hide, const std::string& path, exec::JobLog& log) const {
     const std::string sliced = slicer->text(slice, hide);
     write_file(path, sliced);
@@ -52,12 +72,14 @@ bool preprocess(UnitContext& context, const Pass& pass, Preprocessed& result, ex
     if (build.store) {
         step.words.insert(step.words.begin() + 1, "-dI");
     }
-    const std::optional<ProcessResult> run = context.run(step, log);
-    if (!run) {
+    if (std::optional<std::string> text = preprocess_after_preamble(build, step, log)) {
+        result.text = std::move(*text);
+    } else if (const std::optional<ProcessResult> run = context.run(step, log)) {
+        result.output = run->output;
+        result.text = read_file(build.path(step.output()));
+    } else {
         return false;
     }
-    result.output = run->output;
-    result.text = read_file(build.path(step.output()));
     fs::remove(build.path(step.output()));
     result.inputs = find_inputs(result.text);
     result.has_clock_reading = build.store && has_clock_reading(result.text);

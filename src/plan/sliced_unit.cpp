@@ -13,7 +13,10 @@ using exec::JobId;
 using exec::JobLog;
 
 SlicedUnit::SlicedUnit(const Build& build, const Unit& unit, std::vector<StepResult>& results)
-    : context_(build, unit), results_(results), device_(unit.device_passes.size()) {
+    : context_(build, unit), results_(results), back_end_(context_) {
+    for (const Pass& pass : unit.device_passes) {
+        device_.emplace_back(context_, pass);
+    }
     if (unit.host) {
         host_.emplace(context_, *unit.host, host_source_);
     }
@@ -39,14 +42,14 @@ JobId SlicedUnit::add_preprocess(exec::Graph& graph, const std::string& name, co
     });
 }
 
-JobId SlicedUnit::add_device(exec::Graph& graph, std::size_t pass, std::vector<JobId> needs) {
-    const Pass& steps = context_.unit.device_passes[pass];
-    return add(graph, "cicc for " + context_.step(steps.compile).value("-arch"), steps.compile, std::move(needs), [this, pass, &steps](JobLog& log) {
-        DevicePass& device = device_[pass];
-        device.result = compile_device(context_, steps, device.source, module_id_, log).value_or(DeviceResult{});
-        results_[steps.compile].output = device.result.output;
-        device.source.slicer.reset();
-        device.source.text = std::string();
+std::string SlicedUnit::architecture(std::size_t pass) const { return context_.step(context_.unit.device_passes[pass].compile).value("-arch"); }
+
+void SlicedUnit::add_device_check(exec::Graph& graph, std::size_t pass, JobId sliced, JobId compiled) {
+    DeviceSide& device = device_[pass];
+    const JobId checked = add(graph, "check other code for " + architecture(pass), std::nullopt, {sliced}, [&device](JobLog& log) { device.check(log); });
+    add(graph, "messages for " + architecture(pass), std::nullopt, {compiled, checked}, [this, &device, pass](JobLog& log) {
+        device.finish(log);
+        results_[context_.unit.device_passes[pass].compile].output = device.output;
     });
 }
 
@@ -61,19 +64,37 @@ JobId SlicedUnit::add_back_end(exec::Graph& graph, StepId id, std::vector<JobId>
                 step.set_input(staged(compile, pass.compile).output());
             }
         }
-        results_[id].output = run_back_end(context_, step, log).value_or(Output{});
+        results_[id].output = back_end_.run(step, log);
     });
 }
 
 JobId SlicedUnit::add_probe(exec::Graph& graph) {
     return add(graph, "identify the host compiler", std::nullopt, {}, [this](JobLog&) {
-        Step step = context_.step(context_.unit.device_passes[0].preprocess);
-        step.words.resize(step.words.size() - 3);  // The source, -o and the output.
-        while (step.has("-include")) {
-            step.remove("-include", true);
-        }
-        compiler_ = toolchain::probe_host_compiler(step.words, context_.build.plan.environment);
+        compiler_ = probe_compiler(context_.step(context_.unit.device_passes[0].preprocess), context_.build.plan.environment);
     });
+}
+
+JobId SlicedUnit::add_host_slice(exec::Graph& graph, HostSide& host, std::vector<JobId> needs) {
+    if (context_.build.store) {
+        needs.push_back(add_probe(graph));
+    }
+    return add(graph, "slice for the host", std::nullopt, std::move(needs), [this, &host](JobLog& log) {
+        bool passes_differ = false;
+        for (const DeviceSide& pass : device_) {
+            host_source_.slicer->keep(pass.source.device_variables);
+            passes_differ |= pass.source.project_digest != host_source_.project_digest;
+        }
+        host.slice(module_id_, compiler_, passes_differ, log);
+    });
+}
+
+void SlicedUnit::add_split(exec::Graph& graph, std::map<StepId, JobId>& job_of) {
+    std::vector<JobId> needs;
+    std::ranges::transform(job_of, std::back_inserter(needs), [](const auto& entry) { return entry.second; });
+    const JobId split = add(graph, "split kernels", std::nullopt, needs, [this](JobLog& log) { back_end_.split(stub(), log); });
+    for (auto& [step, job] : job_of) {
+        job = split;
+    }
 }
 
 JobId SlicedUnit::add_jobs(exec::Graph& graph, const std::vector<std::vector<StepId>>& step_needs) {
@@ -84,54 +105,55 @@ JobId SlicedUnit::add_jobs(exec::Graph& graph, const std::vector<std::vector<Ste
         sources.push_back(add_preprocess(graph, "the host", unit.host->pass, host_source_, true));
     }
     for (std::size_t pass = 0; pass < device_.size(); ++pass) {
-        const Pass& steps = unit.device_passes[pass];
-        sources.push_back(add_preprocess(graph, context_.step(steps.compile).value("-arch"), steps, device_[pass].source, sources.empty()));
+        sources.push_back(add_preprocess(graph, architecture(pass), unit.device_passes[pass], device_[pass].source, sources.empty()));
     }
     std::map<StepId, JobId> job_of;
+    std::vector<std::pair<JobId, JobId>> device_jobs;
     for (std::size_t pass = 0; pass < device_.size(); ++pass) {
+        DeviceSide& device = device_[pass];
         const JobId source = sources[pass + (host_ ? 1 : 0)];
-        job_of[unit.device_passes[pass].compile] = add_device(graph, pass, source == first ? std::vector{source} : std::vector{first, source});
+        const JobId sliced = add(graph, "slice for " + architecture(pass), std::nullopt, source == first ? std::vector{source} : std::vector{first, source},
+                                 [this, &device](JobLog& log) { device.slice(module_id_, log); });
+        const StepId step = unit.device_passes[pass].compile;
+        job_of[step] = add(graph, "cicc for " + architecture(pass), step, {sliced}, [&device](JobLog& log) { device.compile(log); });
+        device_jobs.emplace_back(sliced, job_of[step]);
     }
-    if (context_.build.store) {
-        sources.push_back(add_probe(graph));
+    if (back_end_.may_split()) {
+        add_split(graph, job_of);
     }
     const auto add_back_ends = [&] {
         for (const StepId id : unit.back_end) {
-            std::vector<JobId> needs;
-            std::ranges::transform(step_needs[id], std::back_inserter(needs), [&](StepId need) { return job_of.at(need); });
-            job_of[id] = add_back_end(graph, id, needs);
+            std::set<JobId> needs;
+            std::ranges::transform(step_needs[id], std::inserter(needs, needs.end()), [&](StepId need) { return job_of.at(need); });
+            job_of[id] = add_back_end(graph, id, {needs.begin(), needs.end()});
         }
     };
     if (host_ && unit.host) {
         HostSide& host = *host_;
-        const JobId sliced = add(graph, "slice for the host", std::nullopt, sources, [this, &host](JobLog& log) {
-            for (const DevicePass& pass : device_) {
-                host_source_.slicer->keep(pass.source.device_variables);
-            }
-            const auto differs = [&](const DevicePass& pass) { return pass.source.project_digest != host_source_.project_digest; };
-            host.slice(module_id_, compiler_, std::ranges::any_of(device_, differs), log);
-        });
+        const JobId sliced = add_host_slice(graph, host, sources);
         std::vector<JobId> needs{add(graph, "cudafe++", unit.host->pass.compile, {sliced}, [&host](JobLog& log) { host.translate(log); }),
                                  job_of[unit.device_passes[unit.host->stub_pass].compile]};
-        const auto add_compile = [&] { add(graph, "host compile", unit.host->compile, needs, [this, &host](JobLog& log) { host.compile(stub(), log); }); };
-        if (host.attaches_fatbin()) {
-            add_compile();
-            add_back_ends();
-        } else {
+        if (!host.attaches_fatbin()) {
             add_back_ends();
             needs.push_back(job_of[unit.host->packer]);
-            add_compile();
         }
+        add(graph, "host compile", unit.host->compile, needs, [this, &host](JobLog& log) { host.compile(stub(), log); });
         add(graph, "check unused host code", std::nullopt, {sliced}, [&host](JobLog& log) { host.check(log); });
-    } else {
+    } else if (context_.build.store) {
+        add_probe(graph);
+    }
+    if (!host_ || host_->attaches_fatbin()) {
         add_back_ends();
+    }
+    for (std::size_t pass = 0; pass < device_.size(); ++pass) {
+        add_device_check(graph, pass, device_jobs[pass].first, device_jobs[pass].second);
     }
     std::vector<JobId> all(graph.jobs.size() - first);
     std::iota(all.begin(), all.end(), first);
     return graph.add({unit.source + ": finish", "", all, [this](JobLog& log) { return finish(log); }});
 }
 
-const std::string& SlicedUnit::stub() const { return device_[context_.unit.host.value_or(HostSteps{}).stub_pass].result.stub; }
+std::string& SlicedUnit::stub() { return device_[context_.unit.host.value_or(HostSteps{}).stub_pass].stubs; }
 
 Inputs SlicedUnit::all_inputs() const {
     Inputs inputs;
@@ -151,7 +173,7 @@ Inputs SlicedUnit::all_inputs() const {
 void SlicedUnit::collect_outputs(JobLog& log) {
     const Unit& unit = context_.unit;
     if (host_ && unit.host) {
-        host_->finish(stub(), std::ranges::any_of(device_, [](const DevicePass& pass) { return front_end_may_repeat(pass.result.output); }), log);
+        host_->finish(stub(), std::ranges::any_of(device_, &DeviceSide::front_end_may_repeat), log);
         results_[unit.host->pass.compile].output = host_->front_end_output;
         results_[unit.host->compile].output = host_->compiler_output;
     }
@@ -178,8 +200,7 @@ bool SlicedUnit::finish(JobLog& log) {
     if (!context_.gave_up()) {
         collect_outputs(log);
     }
-    host_source_.slicer.reset();
-    host_source_.text = std::string();
+    host_source_.release();
     if (context_.gave_up()) {
         return !interrupted() && compile_unsliced(log);
     }
@@ -208,7 +229,7 @@ bool SlicedUnit::compile_unsliced(JobLog& log) {
 }
 
 void SlicedUnit::observe(cache::Observations& observations) const {
-    const auto reads_clock = [](const DevicePass& pass) { return pass.source.has_clock_reading; };
+    const auto reads_clock = [](const DeviceSide& pass) { return pass.source.has_clock_reading; };
     if (context_.gave_up() || !compiler_) {
         observations.spoil(context_.gave_up() ? "it was compiled from whole files" : "the host compiler is of an unknown kind");
     } else if (host_source_.has_clock_reading || std::ranges::any_of(device_, reads_clock)) {
@@ -217,12 +238,6 @@ void SlicedUnit::observe(cache::Observations& observations) const {
         observations.spoil("its inline assembly reads a file");
     } else {
         observe_preprocessor(all_inputs(), *compiler_, context_.step(context_.unit.device_passes[0].preprocess).words, observations);
-        for (const std::string& path : compiler_->searched_paths) {
-            observations.probe(path);
-        }
-        for (const std::string& path : compiler_->programs) {
-            observations.use_program(path);
-        }
         for (const StepId id : context_.unit.steps) {
             for (const std::string& path : Build::named_files(context_.step(id))) {
                 observations.read(path);

@@ -56,6 +56,20 @@ void UnitContext::store(const Digest& key, StageEntry entry) const {
     }
 }
 
+StageEntry UnitContext::collect(const Words& outputs, const ProcessResult& run) const {
+    StageEntry entry{{}, run.output, run.cpu_seconds};
+    for (const std::string& output : outputs) {
+        entry.files.push_back(read_file(build.path(output)));
+    }
+    return entry;
+}
+
+void UnitContext::restore(const Words& outputs, const StageEntry& entry) const {
+    for (std::size_t at = 0; at < outputs.size(); ++at) {
+        write_file(build.path(outputs[at]), entry.files.at(at));
+    }
+}
+
 // The fields are the files, then standard output, standard error and the seconds.
 cache::Fields fields_of(StageEntry entry) {
     entry.files.insert(entry.files.end(), {entry.output.out, entry.output.err, fmt::format("{:.3f}", entry.seconds)});

@@ -37,6 +37,8 @@ public:
     /// Looks in the cache, and counts the result.
     std::optional<StageEntry> fetch(std::string_view stage, const Digest& key, std::string_view miss_reason, exec::JobLog& log);
     void store(const Digest& key, StageEntry entry) const;
+    [[nodiscard]] StageEntry collect(const Words& outputs, const ProcessResult& run) const;
+    void restore(const Words& outputs, const StageEntry& entry) const;
     /// The time that the reused stages once took.
     [[nodiscard]] double seconds_saved() const { return seconds_saved_; }
 

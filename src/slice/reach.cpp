@@ -12,10 +12,11 @@ Reach::Reach(const Tree& tree, const Rules& rules, const MentionFinder& finder)
       mention_ranges_(tree.nodes.size(), Range{none, none}),
       position_of_name_(tree.facts.size(), none),
       seen_(tree.facts.size()) {
-    restart();
+    restart(false);
 }
 
-void Reach::restart() {
+void Reach::restart(bool without_kernels) {
+    without_kernels_ = without_kernels;
     for (const NameId name : std::exchange(seen_names_, {})) {
         seen_[name] = {};
     }
@@ -128,7 +129,7 @@ void Reach::close() {
         add_mentions(mentions_of(id));
         const Node& node = tree_.nodes[id];
         for (Index child = id + 1; node.part != Part::Block && child < node.subtree_end; child = tree_.nodes[child].subtree_end) {
-            if (rules_.with_parent[child] || offered_[child]) {
+            if ((rules_.with_parent[child] || offered_[child]) && !(without_kernels_ && tree_.declaration_of(node).is_kernel)) {
                 add_node(child);
             }
         }

@@ -93,8 +93,7 @@ void Slicer::keep(std::span<const OuterName> names) {
 }
 
 Slice Slicer::slice(const Request& request) {
-    reach_.restart();
-    users_added_.assign(tree_.facts.size(), false);
+    reach_.restart(side_ == Side::Device && !request.program);
     reach_.add_mentions(always_);
     if (request.program) {
         reach_.add_mentions(kept_);
@@ -107,13 +106,19 @@ Slice Slicer::slice(const Request& request) {
         }
         // The host compiler would call a static function unused if all its callers were dropped.
         if (request.program && side_ == Side::Host && form == Form::Function && is_warned_if_unused(id)) {
-            add_users_of(id);
+            for (const Index user : users_of(id)) {
+                if (tree_.nodes[user].part != Part::Body || rules_.with_parent[user]) {
+                    reach_.add_node(user);
+                }
+            }
         }
     }
     for (const Index id : request.checked) {
         add_whole(id, request.all_bodies);
-        if (side_ == Side::Device && is_warned_if_unused(id)) {
-            add_users_of(id);
+        for (const Index user : side_ == Side::Device && is_warned_if_unused(id) ? users_of(id) : std::vector<Index>{}) {
+            if (request.beside == nullptr || !std::ranges::binary_search(request.beside->live, user)) {
+                reach_.add_node(user);
+            }
         }
     }
     reach_.close();
@@ -127,14 +132,13 @@ Slice Slicer::slice(const Request& request) {
     slice.uses_positions = is_seen(positions_);
     slice.live = reach_.live_nodes();
 
-    // A declaration that is here only because another one needs it may seem unused without being so.
     std::vector<Index> checked(request.checked.begin(), request.checked.end());
     std::ranges::sort(checked);
-    std::vector<Index> quiet;
-    std::ranges::copy_if(slice.live, std::back_inserter(quiet), [&](Index id) {
-        return side_ == Side::Device && is_warned_if_unused(id) && !std::ranges::binary_search(checked, id);
+    std::ranges::copy_if(slice.live, std::back_inserter(slice.quiet), [&](Index id) {
+        return side_ == Side::Device && is_warned_if_unused(id) && !std::ranges::binary_search(checked, id) &&
+               !std::ranges::all_of(users_of(id), [&](Index user) { return reach_.is_live(user); });
     });
-    slice.pieces = pieces_of(tree_, slice.live, quiet, rules_.hidden);
+    slice.pieces = pieces_of(tree_, slice.live, slice.quiet, rules_.hidden);
     return slice;
 }
 
@@ -150,7 +154,7 @@ void Slicer::add_whole(Index declaration, bool all_bodies) {
     }
 }
 
-// The compilers spare inline functions and constants in headers.
+// cicc spares everything in headers, and the host compiler inline functions.
 bool Slicer::is_warned_if_unused(Index id) const {
     const Node& node = tree_.nodes[id];
     if (node.part != Part::Declaration || !is_project(node.origin)) {
@@ -159,10 +163,10 @@ bool Slicer::is_warned_if_unused(Index id) const {
     const Declaration& d = tree_.declaration_of(node);
     const bool is_constant = d.form == Form::Variable && (d.is_const || d.is_constexpr);
     const bool is_internal = d.is_static || node.in_unnamed_namespace || is_constant;
-    return is_internal && (node.origin == Origin::MainFile || !(is_constant || d.is_inline || d.is_constexpr));
+    return is_internal && (side_ == Side::Device ? node.origin == Origin::MainFile : !d.is_inline && !d.is_constexpr);
 }
 
-void Slicer::add_users_of(Index declaration) {
+std::vector<Index> Slicer::users_of(Index declaration) {
     if (project_users_.empty()) {
         for (const Index user : project_declarations()) {
             for (Index id = user; id < tree_.nodes[user].subtree_end; ++id) {
@@ -172,21 +176,16 @@ void Slicer::add_users_of(Index declaration) {
             }
         }
     }
-    const auto add_users = [&](Index name_at) {
-        const NameId name = tree_.source.name(name_at);
-        if (!users_added_[name]) {
-            users_added_[name] = true;
-            for (const Index user : project_users_[name]) {
-                // The host compiler never sees a device body.
-                if (side_ == Side::Device || tree_.nodes[user].part != Part::Body || rules_.with_parent[user]) {
-                    reach_.add_node(user);
-                }
-            }
-        }
-    };
+    // Past this many, one of them is taken to be a real use, so that a name with many overloads costs no more than its text.
+    constexpr std::size_t most_users = 64;
+    std::vector<Index> users;
     for (Index id = declaration; id < tree_.nodes[declaration].subtree_end; ++id) {
-        tree_.for_declared_names(tree_.declaration_of(tree_.nodes[id]), add_users);
+        tree_.for_declared_names(tree_.declaration_of(tree_.nodes[id]), [&](Index at) {
+            const std::vector<Index>& all = project_users_[tree_.source.name(at)];
+            users.insert(users.end(), all.end() - static_cast<std::ptrdiff_t>(std::min(all.size(), most_users)), all.end());
+        });
     }
+    return users;
 }
 
 std::vector<Index> Slicer::project_declarations() const {
@@ -223,7 +222,7 @@ Digest Slicer::identity() {
 
 bool Slicer::holds(const Slice& slice, Index declaration, bool all_bodies) const {
     const Index end = all_bodies ? tree_.nodes[declaration].subtree_end : declaration + 1;
-    return std::ranges::lower_bound(slice.live, end) - std::ranges::lower_bound(slice.live, declaration) == end - declaration;
+    return !std::ranges::binary_search(slice.quiet, declaration) && std::ranges::lower_bound(slice.live, end) - std::ranges::lower_bound(slice.live, declaration) == end - declaration;
 }
 
 bool Slicer::adds_device_code(const Slice& slice, const Slice& other) const {

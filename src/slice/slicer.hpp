@@ -7,18 +7,20 @@
 
 namespace cukiln::slice {
 
+struct Slice {
+    std::vector<Index> live;
+    std::vector<Index> quiet;  ///< Declarations that would seem unused only because their users are left out.
+    std::vector<Piece> pieces;
+    bool uses_host_math = false;
+    bool uses_positions = false;  ///< Line numbers or file names are part of the program.
+};
+
 /// What a slice has to contain.
 struct Request {
     bool program = false;            ///< All that shapes this side's output.
     std::span<const Index> checked;  ///< Project declarations whose diagnostics must come out as in the whole file.
     bool all_bodies = true;          ///< Whether `checked` includes the bodies that this side never runs.
-};
-
-struct Slice {
-    std::vector<Index> live;
-    std::vector<Piece> pieces;
-    bool uses_host_math = false;
-    bool uses_positions = false;  ///< Line numbers or file names are part of the program.
+    const Slice* beside = nullptr;   ///< A slice that is compiled as well, and whose code need not be read again.
 };
 
 /// A name with its outermost and innermost namespaces, if it has any.
@@ -57,6 +59,7 @@ public:
     Digest digest(Index declaration);
     /// Stands for the file among those linked with it: its first external definition's head, or else all of the main file.
     Digest identity();
+    /// Whether compiling the slice gives all of the declaration's diagnostics.
     [[nodiscard]] bool holds(const Slice& slice, Index declaration, bool all_bodies) const;
     /// Whether the slice has project code for the GPU that `other` lacks.
     [[nodiscard]] bool adds_device_code(const Slice& slice, const Slice& other) const;
@@ -66,7 +69,8 @@ public:
 private:
     [[nodiscard]] Realms realm_named(std::string_view space) const;
     void add_whole(Index declaration, bool all_bodies);
-    void add_users_of(Index declaration);
+    /// The project's nodes that mention a name which the declaration, or a member of it, has.
+    std::vector<Index> users_of(Index declaration);
     [[nodiscard]] bool is_warned_if_unused(Index id) const;
     [[nodiscard]] bool is_seen(std::span<const Mention> mentions) const;
 
@@ -79,7 +83,6 @@ private:
     std::vector<ProjectFile> project_files_;
     std::vector<Mention> always_, kept_, host_math_, by_host_math_, positions_;
     std::unordered_map<NameId, std::vector<Index>> project_users_;
-    std::vector<bool> users_added_;
 };
 
 }  // namespace cukiln::slice

@@ -27,6 +27,8 @@ std::string_view trim(std::string_view text);
 /// The non-empty runs between any of the separators.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
+std::size_t count_of(std::string_view text, std::string_view part);
+
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
 /// The words as one line that a POSIX shell reads back as the same words.
