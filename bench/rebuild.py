@@ -69,8 +69,13 @@ def edits_of(files: list[Path], number: int) -> dict[str, Callable[[], bool]]:
         "no change": lambda: True,
         "kernel edit": lambda: any(insert(path, KERNEL_START, f" if (clock() == {number}) return;") for path in files),
         "host edit": lambda: insert(files[0], HOST_START, f" {{ static volatile int edit; edit = edit + {number}; }}"),
-        "header edit": lambda: len(files) > 1 and insert(files[1], GUARD_END, f"\ninline int unrelated_{number}(int x) {{ return x + 1; }}\n"),
-        "new line in kernel": lambda: any(insert(path, KERNEL_START, f"\nif (clock() == {number + 1}) return;") for path in files),
+        "header edit": lambda: (
+            len(files) > 1
+            and insert(files[1], GUARD_END, f"\ninline int unrelated_{number}(int x) {{ return x + 1; }}\n")
+        ),
+        "new line in kernel": lambda: any(
+            insert(path, KERNEL_START, f"\nif (clock() == {number + 1}) return;") for path in files
+        ),
     }
 
 
@@ -106,7 +111,11 @@ def run(entries: list[Compile], tools: list[Tool], root: Path, output: Path, edi
 
 
 def summarise(results: Results, tools: list[Tool]) -> None:
-    print(f"\n{'geometric means, wall s':<26}{'files':>6}" + "".join(f"{tool.name:>9}" for tool in tools) + "  against the best peer")
+    print(
+        f"\n{'geometric means, wall s':<26}{'files':>6}"
+        + "".join(f"{tool.name:>9}" for tool in tools)
+        + "  against the best peer"
+    )
     for scenario, rows in results.items():
         walls = {tool.name: [row[tool.name].wall for row in rows if tool.name in row] for tool in tools}
         means = "".join(f"{geometric_mean(times):9.3f}" if times else "   failed" for times in walls.values())
@@ -126,7 +135,9 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder).resolve()
-        root = shutil.copytree(options.root, scratch / "project", symlinks=True, ignore=shutil.ignore_patterns(".git", "*.o"))
+        root = shutil.copytree(
+            options.root, scratch / "project", symlinks=True, ignore=shutil.ignore_patterns(".git", "*.o")
+        )
 
         def moved(text: object) -> str:
             return str(text).replace(str(options.root.resolve()), str(root))

@@ -33,7 +33,9 @@ def replay(entry: Compile, cukiln: Path, checker: str | None) -> Row | None:
             return Row(entry.source.name, nvcc, cost, ["failed"])
         checkers = [[str(cukiln), "compare"]] + ([[sys.executable, checker]] if checker else [])
         faults = {
-            "different": any(subprocess.run([*check, theirs, ours], capture_output=True).returncode == 1 for check in checkers),
+            "different": any(
+                subprocess.run([*check, theirs, ours], capture_output=True).returncode == 1 for check in checkers
+            ),
             "retried": not trace.exists() or "unsliced retry" in trace.read_text(),
             "other messages": nvcc.messages != cost.messages,
         }
@@ -47,17 +49,27 @@ def summarise(rows: list[Row], skipped: int) -> None:
         "wall time": [row.nvcc.wall / row.cukiln.wall for row in rows],
         "peak memory": [row.nvcc.peak_megabytes / row.cukiln.peak_megabytes for row in rows],
     }.items():
-        print(f"{label}: {geometric_mean(ratios):.2f}x less (geometric mean), from {min(ratios):.2f}x to {max(ratios):.2f}x")
+        print(
+            f"{label}: {geometric_mean(ratios):.2f}x less (geometric mean), from {min(ratios):.2f}x to {max(ratios):.2f}x"
+        )
     for fault in ("failed", "different", "retried", "other messages"):
         print(f"{fault}: {sum(fault in row.faults for row in rows)}")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("projects", nargs="*", type=Path, default=[ROOT / "bench" / "corpus"], help="compile_commands.json files, or folders of .cu files")
+    parser.add_argument(
+        "projects",
+        nargs="*",
+        type=Path,
+        default=[ROOT / "bench" / "corpus"],
+        help="compile_commands.json files, or folders of .cu files",
+    )
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth file")
     parser.add_argument("--cukiln", type=Path, default=CUKILN)
-    parser.add_argument("--checker", help="a Python script that also compares the two objects, and exits 1 if they differ")
+    parser.add_argument(
+        "--checker", help="a Python script that also compares the two objects, and exits 1 if they differ"
+    )
     options = parser.parse_args()
     entries = [entry for project in options.projects for entry in load(project)][:: options.every]
 

@@ -29,7 +29,7 @@ HOST_DEVICE_FORMS = [
     "HD inline int probe{n}() {{ return ::size_or_zero(T{n}<int>(), 0); }}",
     "struct T{n} {{ int v[2]; HD const int* begin() const {{ return v; }} HD const int* end() const {{ return v + 2; }} }};\n"
     "HD inline int probe{n}() {{ int s = 0; for (int x : T{n}{{{{{k}, {use}}}}}) s += x; return s; }}",
-    "template <int N> HD __noinline__ int text{n}(int i) {{ return \"text{n}\"[i % 4] + N; }}\n"
+    'template <int N> HD __noinline__ int text{n}(int i) {{ return "text{n}"[i % 4] + N; }}\n'
     "HD inline int probe{n}() {{ return text{n}<{k}>(({use}) & 3); }}",
 ]
 EFFECT_FORMS = [
@@ -66,7 +66,9 @@ def generate(seed, count=60):
     header = [PRELUDE]
     for n in range(count):
         has_effect = rng.random() < 0.15
-        text = rng.choice(EFFECT_FORMS if has_effect else HOST_DEVICE_FORMS).format(n=n, k=rng.randrange(1, 99), use=use())
+        text = rng.choice(EFFECT_FORMS if has_effect else HOST_DEVICE_FORMS).format(
+            n=n, k=rng.randrange(1, 99), use=use()
+        )
         space = rng.choice(SPACES)
         header.append(f"namespace {space} {{\n{text}\n}}" if space else text)
         if not has_effect:

@@ -108,7 +108,9 @@ def test_files_share_the_preamble_and_their_headers_checks(project):
     assert project.read("c.d") == dependencies
 
 
-@pytest.mark.parametrize("architectures", [["-arch=sm_90"], ["-gencode=arch=compute_80,code=sm_80", "-gencode=arch=compute_100,code=sm_100"]])
+@pytest.mark.parametrize(
+    "architectures", [["-arch=sm_90"], ["-gencode=arch=compute_80,code=sm_80", "-gencode=arch=compute_100,code=sm_100"]]
+)
 def test_large_files_are_split_and_cached_in_pieces(project, architectures):
     options = ["-c", "a.cu", "--no-compress", *architectures]
     project.write("a.cu", MANY_KERNELS)

@@ -32,6 +32,7 @@ MODES = [
     "-c -std=c++14 --default-stream per-thread",
     "-c -ccbin clang++",
     "-c -Xcompiler -fsanitize=undefined",
+    "-c -Xcompiler -fsanitize=address",
 ]
 
 
@@ -58,7 +59,9 @@ def test_repeats_exactly_without_an_external_symbol(project):
 def test_separate_compilation(project, options):
     project.write("library.cu", LIBRARY)
     project.write("caller.cu", CALLER)
-    reference = project.nvcc("-rdc=true", "library.cu", "caller.cu", "-o", "reference", "--no-compress", *options, check=False)
+    reference = project.nvcc(
+        "-rdc=true", "library.cu", "caller.cu", "-o", "reference", "--no-compress", *options, check=False
+    )
     if "linker library load error" in reference.stderr:
         pytest.skip("this toolkit's nvlink cannot find libnvvm, so nvcc itself cannot link with -dlto")
     project.build("-dc", "library.cu", "caller.cu", *options)
@@ -78,9 +81,21 @@ def test_one_source_links_twice_under_different_options(project):
     assert project.run("./a.out").stdout == "12"
 
 
-@pytest.mark.parametrize("options", ["-MD", "-MMD -MP", "-MD -MT target -MF other.d", "-MMD -odir out", "-MMD -MT t -odir out", "-MMD -o b.o -odir out"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-MD",
+        "-MMD -MP",
+        "-MD -MT target -MF other.d",
+        "-MMD -odir out",
+        "-MMD -MT t -odir out",
+        "-MMD -o b.o -odir out",
+    ],
+)
 def test_dependency_files(project, options):
-    project.write("a.cu", '#include <system.h>\n#ifdef __CUDA_ARCH__\n#include "device.h"\n#else\n#include "host.h"\n#endif\n')
+    project.write(
+        "a.cu", '#include <system.h>\n#ifdef __CUDA_ARCH__\n#include "device.h"\n#else\n#include "host.h"\n#endif\n'
+    )
     for name in ("system/system.h", "device.h", "host.h"):
         project.write(name, f"struct Unused{len(name)} {{}};\n")
     (project / "out").mkdir()
@@ -94,7 +109,20 @@ def test_dependency_files(project, options):
     assert rules[0] == rules[1] == rules[2]
 
 
-@pytest.mark.parametrize("arguments", ["--version", "-M a.cu", "-E a.cu", "--bogus a.cu", "", "-c missing.cu", "-c a.cu -arch=sm_1", "-c a.cu -G -lineinfo", "missing.o"])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "--version",
+        "-M a.cu",
+        "-E a.cu",
+        "--bogus a.cu",
+        "",
+        "-c missing.cu",
+        "-c a.cu -arch=sm_1",
+        "-c a.cu -G -lineinfo",
+        "missing.o",
+    ],
+)
 def test_prints_what_nvcc_prints(project, arguments):
     project.write("a.cu", HELLO)
     ours, theirs = (tool(*arguments.split(), check=False) for tool in (project.cukiln, project.nvcc))
@@ -129,7 +157,11 @@ def test_launcher_form_and_a_link_named_nvcc(project):
     assert project.read("0.o") == project.read("1.o") == project.read("2.o")
 
 
-@pytest.mark.parametrize("setting", [f"CMAKE_CUDA_COMPILER={DROP_IN}", f"CMAKE_CUDA_COMPILER_LAUNCHER={CUKILN}"], ids=["compiler", "launcher"])
+@pytest.mark.parametrize(
+    "setting",
+    [f"CMAKE_CUDA_COMPILER={DROP_IN}", f"CMAKE_CUDA_COMPILER_LAUNCHER={CUKILN}"],
+    ids=["compiler", "launcher"],
+)
 def test_cmake(project, setting):
     project.write("library.cu", '#include "value.h"\n' + LIBRARY)
     project.write("value.h", "")

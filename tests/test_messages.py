@@ -28,7 +28,9 @@ SOURCES = {
 
 
 def assert_as_nvcc(project, *options):
-    ours, theirs = (tool("-c", "a.cu", "-Xcompiler", "-Wall", *options, check=False) for tool in (project.cukiln, project.nvcc))
+    ours, theirs = (
+        tool("-c", "a.cu", "-Xcompiler", "-Wall", *options, check=False) for tool in (project.cukiln, project.nvcc)
+    )
     assert (ours.returncode, ours.stdout, ours.stderr) == (theirs.returncode, theirs.stdout, theirs.stderr)
     return ours
 

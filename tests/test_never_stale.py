@@ -22,7 +22,12 @@ def result(project, *options, link=(), **settings):
 
 @pytest.mark.parametrize(
     ("include", "new_header"),
-    [("<value.h>", "first/value.h"), ('"value.h"', "value.h"), ("<value.h>", "missing/value.h"), ("<sub/other.h>", "first/sub/other.h")],
+    [
+        ("<value.h>", "first/value.h"),
+        ('"value.h"', "value.h"),
+        ("<value.h>", "missing/value.h"),
+        ("<sub/other.h>", "first/sub/other.h"),
+    ],
 )
 def test_a_new_header_shadows_an_old_one(project, include, new_header):
     project.write("first/unrelated.h", "")
@@ -85,7 +90,13 @@ def test_the_date(project):
 
 
 def test_incbin(project):
-    project.write("a.cu", printing("data", r'asm(".section .rodata\n.globl data\ndata: .incbin \"data.bin\"\n.text");' '\nextern "C" const char data;'))
+    project.write(
+        "a.cu",
+        printing(
+            "data",
+            r'asm(".section .rodata\n.globl data\ndata: .incbin \"data.bin\"\n.text");' '\nextern "C" const char data;',
+        ),
+    )
     for byte in (1, 2):
         project.write("data.bin", bytes([byte]))
         assert result(project) == str(byte)
@@ -157,17 +168,31 @@ def test_a_file_edited_during_the_compile(project):
 
 def test_code_for_the_host_pass_alone(project):
     for n in "12":
-        project.write("a.cu", printing("f()", f"__host__ __device__ int f() {{\n#ifndef __CUDA_ARCH__\nreturn {n};\n#endif\nreturn 0; }}"))
+        project.write(
+            "a.cu",
+            printing(
+                "f()", f"__host__ __device__ int f() {{\n#ifndef __CUDA_ARCH__\nreturn {n};\n#endif\nreturn 0; }}"
+            ),
+        )
         assert result(project) == n
 
 
 def test_source_location(project):
     for lines in (0, 1):
-        project.write("a.cu", printing("line()", "#include <source_location>\nint line(std::source_location at = std::source_location::current()) { return at.line(); }" + "\n" * lines))
+        project.write(
+            "a.cu",
+            printing(
+                "line()",
+                "#include <source_location>\nint line(std::source_location at = std::source_location::current()) { return at.line(); }"
+                + "\n" * lines,
+            ),
+        )
         assert result(project, "-std=c++20") == str(4 + lines)
 
 
-@pytest.mark.parametrize(("options", "side_file"), [("--coverage", "a.gcno"), ("-g,-gsplit-dwarf", "a.dwo"), ("-fstack-usage", "a.su")])
+@pytest.mark.parametrize(
+    ("options", "side_file"), [("--coverage", "a.gcno"), ("-g,-gsplit-dwarf", "a.dwo"), ("-fstack-usage", "a.su")]
+)
 def test_side_files_are_written_every_time(project, options, side_file):
     project.write("a.cu", printing("1"))
     for _ in range(2):
@@ -176,7 +201,10 @@ def test_side_files_are_written_every_time(project, options, side_file):
 
 
 def test_a_changed_profile(project):
-    project.write("a.cu", "int main(int count, char**) { volatile int n = 0; for (int i = 0; i < 100000 * (count - 1); ++i) n = n + 1; }\n")
+    project.write(
+        "a.cu",
+        "int main(int count, char**) { volatile int n = 0; for (int i = 0; i < 100000 * (count - 1); ++i) n = n + 1; }\n",
+    )
     objects = []
     for arguments in ([], ["hot"]):
         (project / "a.gcda").unlink(missing_ok=True)
@@ -207,7 +235,9 @@ def test_a_broken_cache_costs_time_only(project, fault):
     expected = project.read("a.o")
     for path in filter(os.path.isfile, project.cache.rglob("*")):
         content = path.read_bytes()
-        path.write_bytes(content[: len(content) // 2] + (b"" if fault == "truncated" else b"?" * (len(content) - len(content) // 2)))
+        path.write_bytes(
+            content[: len(content) // 2] + (b"" if fault == "truncated" else b"?" * (len(content) - len(content) // 2))
+        )
     if fault in ("deleted", "not a folder"):
         shutil.rmtree(project.cache)
     if fault == "not a folder":
@@ -220,7 +250,15 @@ def test_a_broken_cache_costs_time_only(project, fault):
 @pytest.mark.parametrize("mount_options", ["size=16k", "ro"], ids=["full", "read-only"])
 def test_a_cache_that_cannot_be_written(project, mount_options):
     project.cache.mkdir()
-    mounted = ["unshare", "--mount", "--map-root-user", "sh", "-c", f'mount -t tmpfs -o {mount_options} none "$0" && "$@" && "$@"', project.cache]
+    mounted = [
+        "unshare",
+        "--mount",
+        "--map-root-user",
+        "sh",
+        "-c",
+        f'mount -t tmpfs -o {mount_options} none "$0" && "$@" && "$@"',
+        project.cache,
+    ]
     if subprocess.run([*mounted, "true"], capture_output=True).returncode != 0:
         pytest.skip("cannot mount a small file system here")
     project.write("a.cu", printing("1"))

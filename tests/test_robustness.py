@@ -35,7 +35,11 @@ def test_include_folder_with_a_dollar(project):
     assert project.run("./a.out").stdout == "hello\n"
 
 
-@pytest.mark.parametrize("saved", [b"\xef\xbb\xbf" + HELLO.encode(), HELLO.replace("\n", "\r\n").encode(), b"// caf\xe9\n" + HELLO.encode()], ids=["bom", "crlf", "latin-1"])
+@pytest.mark.parametrize(
+    "saved",
+    [b"\xef\xbb\xbf" + HELLO.encode(), HELLO.replace("\n", "\r\n").encode(), b"// caf\xe9\n" + HELLO.encode()],
+    ids=["bom", "crlf", "latin-1"],
+)
 def test_files_as_editors_save_them(project, saved):
     project.write("a.cu", HELLO)
     project.build("-c", "a.cu", "-o", "clean.o")
@@ -45,7 +49,9 @@ def test_files_as_editors_save_them(project, saved):
 
 
 def test_source_that_cannot_be_sliced_passes_through(project):
-    project.write("a.cu", "#include <cstdio>\n" + "namespace n {" * 210 + "}" * 210 + 'int main() <% puts("whole"); %>\n')
+    project.write(
+        "a.cu", "#include <cstdio>\n" + "namespace n {" * 210 + "}" * 210 + 'int main() <% puts("whole"); %>\n'
+    )
     assert "from whole files" in project.cukiln("a.cu", "--cukiln-explain").stderr
     assert project.run("./a.out").stdout == "whole\n"
     assert "retried: 1 files" in project.run(CUKILN, "cache").stdout
@@ -79,7 +85,9 @@ def test_interrupt_leaves_nothing(project, number):
     project.write("a.cu", HELLO)
     project.write("a.o", "earlier")
     compiler = project.write("bin/gcc", SLOW_COMPILER, executable=True)
-    process = project.start(DROP_IN, "-c", "a.cu", "-ccbin", compiler, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+    process = project.start(
+        DROP_IN, "-c", "a.cu", "-ccbin", compiler, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)
+    )
     while not (project / "sleeper").exists():
         assert process.poll() is None
         time.sleep(0.01)

@@ -20,12 +20,23 @@ def edited(text, rng, number):
     place = rng.choice([n for n, line in enumerate(lines) if line.startswith(("namespace", "__global__", "int main"))])
     kind = rng.choice(["constant", "constant", "callee", "insert", "insert", "undo"])
     if kind == "insert":
-        addition = ["// comment", "", "inline int added{}() {{ return 1; }}", "struct Added{} {{ int n; }};", "__device__ int added{} = 1;", "int added{}() {{ return 2; }}"]
+        addition = [
+            "// comment",
+            "",
+            "inline int added{}() {{ return 1; }}",
+            "struct Added{} {{ int n; }};",
+            "__device__ int added{} = 1;",
+            "int added{}() {{ return 2; }}",
+        ]
         lines.insert(place, rng.choice(addition).format(number))
     elif kind == "undo":
         lines = [line for line in lines if "dded" not in line or rng.random() < 0.5]
     else:
-        pattern, new = (r"(?<=\()\d+(?=[ )])", str(rng.randrange(1, 99))) if kind == "constant" else (r" \+ [\w:]+probe\d+\(\)", " ")
+        pattern, new = (
+            (r"(?<=\()\d+(?=[ )])", str(rng.randrange(1, 99)))
+            if kind == "constant"
+            else (r" \+ [\w:]+probe\d+\(\)", " ")
+        )
         if matches := list(re.finditer(pattern, text)):
             match = rng.choice(matches)
             return text[: match.start()] + new + text[match.end() :]
@@ -62,7 +73,10 @@ def expected_objects(project, count):
 def test_32_builds_on_one_cache(project, limit):
     expected = expected_objects(project, 4)
     for _ in range(2):
-        builds = [project.start(DROP_IN, "-c", "a.cu", f"-DVALUE={n % 4}", "-o", f"{n}.o", env={"CUKILN_CACHE_SIZE": limit}) for n in range(32)]
+        builds = [
+            project.start(DROP_IN, "-c", "a.cu", f"-DVALUE={n % 4}", "-o", f"{n}.o", env={"CUKILN_CACHE_SIZE": limit})
+            for n in range(32)
+        ]
         for n, build in enumerate(builds):
             assert (*build.communicate(), build.returncode) == ("", "", 0)
             assert project.read(f"{n}.o") == expected[n % 4]
@@ -96,6 +110,8 @@ def test_a_full_disk_keeps_the_earlier_output(project):
     if project.run("unshare", "--mount", "--map-root-user", "sh", "-c", mount, check=False).returncode != 0:
         pytest.skip("cannot mount a small file system here")
     script = f'{mount} && echo earlier > out/a.o && ! "$@" && ! "$@" && cat out/a.o && ls -A out'
-    result = project.run("unshare", "--mount", "--map-root-user", "sh", "-c", script, "sh", DROP_IN, "-c", "a.cu", "-o", "out/a.o")
+    result = project.run(
+        "unshare", "--mount", "--map-root-user", "sh", "-c", script, "sh", DROP_IN, "-c", "a.cu", "-o", "out/a.o"
+    )
     assert result.stdout == "earlier\na.o\n"
     assert result.stderr.count("No space left on device") == 2

@@ -44,5 +44,8 @@ int main() {
     std::ostringstream report;
     report << std::accumulate(counts.begin(), counts.end(), 0U) << " letters";
     std::cout << report.str() << '\n';
-    return std::all_of(expected.begin(), expected.end(), [&](const auto& entry) { return counts[entry.first] == entry.second; }) ? 0 : 1;
+    return std::all_of(expected.begin(), expected.end(),
+                       [&](const auto& entry) { return counts[entry.first] == entry.second; })
+               ? 0
+               : 1;
 }

@@ -33,7 +33,8 @@ bool is_right(void* memory) {
 
 int main() {
     void* memory = nullptr;
-    const bool right = cudaMallocManaged(&memory, 16) == cudaSuccess && is_right<int>(memory) && is_right<float>(memory) && is_right<double>(memory);
+    const bool right = cudaMallocManaged(&memory, 16) == cudaSuccess && is_right<int>(memory) &&
+                       is_right<float>(memory) && is_right<double>(memory);
     std::puts(right ? "right" : "wrong");
     return right ? 0 : 1;
 }

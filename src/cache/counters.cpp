@@ -39,7 +39,8 @@ Counters read_counters(const Store& store) {
     for (const std::string_view line : split(text, "\n")) {
         std::int64_t total = 0;
         const std::size_t tab = line.find('\t');
-        if (tab != std::string_view::npos && std::from_chars(line.data(), line.data() + tab, total).ptr == line.data() + tab) {
+        if (tab != std::string_view::npos &&
+            std::from_chars(line.data(), line.data() + tab, total).ptr == line.data() + tab) {
             counters[std::string(line.substr(tab + 1))] += total;
         }
     }

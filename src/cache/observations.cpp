@@ -3,7 +3,7 @@
 //   A                  nothing is there
 //   D                  a folder is there
 //   F                  a file is there
-//   P<stamp>           a program with this stamp
+//   P<stamp>           a file with this stamp
 //   R<digest><stamp>   a file with this content; the stamp only spares reading it
 
 #include "cache/observations.hpp"
@@ -57,7 +57,7 @@ std::string Observations::read(const std::string& path) {
     return std::move(content).value_or("");
 }
 
-void Observations::use_program(const std::string& path) {
+void Observations::use_stamp(const std::string& path) {
     const std::optional<Stamp>& found = stamp(path);
     require_settled(path, found);
     records_[path] = found ? "P" + found->text() : "A";

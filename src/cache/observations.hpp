@@ -20,8 +20,8 @@ public:
 
     /// Records a file by content, and returns that.
     std::string read(const std::string& path);
-    /// Records a file by its stamp alone, for a program too large to read.
-    void use_program(const std::string& path);
+    /// Records a file by its stamp: a program too large to read, or a file whose time matters.
+    void use_stamp(const std::string& path);
     /// Records whether there is a file at `path`, and returns that.
     bool probe(const std::string& path);
     void expect_absent(const std::string& path) { records_[path] = "A"; }

@@ -26,7 +26,9 @@ constexpr std::int64_t block_size = 4096;
 constexpr std::size_t largest_entry = std::size_t{1} << 31U;
 constexpr int compression_level = 1;
 
-std::string checksum(const Digest& key, std::string_view frame) { return Key("entry").add("key", key).add("frame", digest_of(frame)).digest().hex(); }
+std::string checksum(const Digest& key, std::string_view frame) {
+    return Key("entry").add("key", key).add("frame", digest_of(frame)).digest().hex();
+}
 
 std::int64_t blocks(std::int64_t bytes) { return (bytes + block_size - 1) / block_size; }
 
@@ -39,9 +41,11 @@ struct StoredFile {
 std::vector<StoredFile> stored_files(const fs::path& folder) {
     std::vector<StoredFile> files;
     std::error_code error;
-    for (fs::recursive_directory_iterator at(folder / "entries", error), end; !error && at != end; at.increment(error)) {
+    for (fs::recursive_directory_iterator at(folder / "entries", error), end; !error && at != end;
+         at.increment(error)) {
         const std::string name = at->path().filename().string();
-        const bool is_ours = name.starts_with(".cukiln-") || (name.size() == 30 && name.find_first_not_of("0123456789abcdef") == std::string::npos);
+        const bool is_ours = name.starts_with(".cukiln-") ||
+                             (name.size() == 30 && name.find_first_not_of("0123456789abcdef") == std::string::npos);
         if (const std::optional<Stamp> stamp = stamp_of(at->path().string()); is_ours && stamp && !stamp->is_folder) {
             files.push_back({at->path(), *stamp});
         }
@@ -57,7 +61,8 @@ std::int64_t parse_size(std::string_view text) {
     std::string suffix(unit, text.data() + text.size());
     std::ranges::transform(suffix, suffix.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
     for (const std::string_view prefix : {"", "K", "M", "G", "T"}) {
-        if (number >= 0 && number < 1e18 && one_of(trim(suffix), {prefix, fmt::format("{}B", prefix), fmt::format("{}IB", prefix)})) {
+        if (number >= 0 && number < 1e18 &&
+            one_of(trim(suffix), {prefix, fmt::format("{}B", prefix), fmt::format("{}IB", prefix)})) {
             return static_cast<std::int64_t>(number);
         }
         number *= 1024;
@@ -68,7 +73,8 @@ std::int64_t parse_size(std::string_view text) {
 std::optional<Store> Store::open(const Environment& environment) {
     const std::string size = value_of(environment, "CUKILN_CACHE_SIZE");
     const std::int64_t limit = parse_size(size.empty() ? "5G" : size);
-    for (const auto& [variable, below] : {std::pair{"CUKILN_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "cukiln"}, {"HOME", ".cache/cukiln"}}) {
+    for (const auto& [variable, below] :
+         {std::pair{"CUKILN_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "cukiln"}, {"HOME", ".cache/cukiln"}}) {
         if (const fs::path base = value_of(environment, variable); !base.empty()) {
             return Store(base / below, limit);
         }
@@ -118,7 +124,8 @@ void Store::put(const Digest& key, std::span<const std::string> fields) const {
     }
 }
 
-// Trimming reads every entry's stamp, so it waits until a tenth of the limit has been written, and leaves room for the next tenth.
+// Trimming reads every entry's stamp, so it waits until a tenth of the limit has been written, and leaves room for the
+// next tenth.
 void Store::account_for(std::size_t bytes) const {
     const std::string marks(static_cast<std::size_t>(blocks(static_cast<std::int64_t>(bytes))), '.');
     const std::int64_t slack = size_limit_ / 10;

@@ -21,7 +21,8 @@ std::string size_text(std::int64_t bytes) {
 
 std::string size_line(const cache::Store& store) {
     const cache::Usage usage = store.usage();
-    return fmt::format("size:    {} of {}, in {} entries\n", size_text(usage.bytes), size_text(store.size_limit()), usage.entries);
+    return fmt::format("size:    {} of {}, in {} entries\n", size_text(usage.bytes), size_text(store.size_limit()),
+                       usage.entries);
 }
 
 struct StageCounts {
@@ -48,8 +49,9 @@ void show_cache() {
             bypasses += fmt::format("{:>8}  {}\n", amount, parts[1]);
         }
     }
-    std::string text = fmt::format("folder:  {}\n{}saved:   {:.1f} s of compiler time\nretried: {} files, unsliced\n", store.folder().string(),
-                                   size_line(store), static_cast<double>(counters["saved ms"]) / 1e3, counters["unsliced retries"]);
+    std::string text = fmt::format("folder:  {}\n{}saved:   {:.1f} s of compiler time\nretried: {} files, unsliced\n",
+                                   store.folder().string(), size_line(store),
+                                   static_cast<double>(counters["saved ms"]) / 1e3, counters["unsliced retries"]);
     text += stages.empty() ? "" : fmt::format("\n{:<16}{:>8}{:>8}\n", "stage", "hits", "misses");
     for (const auto& [stage, counts] : stages) {
         text += fmt::format("{:<16}{:>8}{:>8}\n{}", stage, counts.hits, counts.misses, counts.reasons);
@@ -62,7 +64,9 @@ void clear_cache() {
     store.trim(0);
     cache::clear_counters(store);
     if (store.usage().entries > 0) {
-        throw Error("some entries in {} could not be removed, or a build is adding new ones. Check that you may write there.", store.folder().string());
+        throw Error(
+            "some entries in {} could not be removed, or a build is adding new ones. Check that you may write there.",
+            store.folder().string());
     }
 }
 

@@ -9,7 +9,8 @@ int nvcc_command(const std::string& compiler, const Words& arguments) {
     const Environment environment = current_environment();
     const plan::Invocation invocation = plan::parse_invocation(arguments, environment);
     if (invocation.print_help) {
-        print({"cukiln takes nvcc's options (see --help), and these, also from CUKILN_FLAGS:\n" + plan::options_help(), ""});
+        print({"cukiln takes nvcc's options (see --help), and these, also from CUKILN_FLAGS:\n" + plan::options_help(),
+               ""});
         return 0;
     }
     const std::string nvcc = toolchain::find_nvcc(compiler, environment);

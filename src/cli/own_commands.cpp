@@ -30,8 +30,11 @@ int own_command(const Words& arguments) {
 
     int exit_code = 0;
     Words files;
-    CLI::App* compare = app.add_subcommand("compare", "Tell whether two builds have the same GPU code and host symbols");
-    compare->add_option("files", files, "Two objects, libraries, programs, cubins, fatbins or PTX files")->expected(2)->required();
+    CLI::App* compare =
+        app.add_subcommand("compare", "Tell whether two builds have the same GPU code and host symbols");
+    compare->add_option("files", files, "Two objects, libraries, programs, cubins, fatbins or PTX files")
+        ->expected(2)
+        ->required();
     compare->callback([&] { exit_code = compare_command(files[0], files[1]); });
 
     try {

@@ -10,8 +10,8 @@ namespace cukiln::cli {
 namespace {
 
 /// The outputs by name. nvcc names them in `folder`.
-std::map<std::string, inspect::Contents> build_into(const fs::path& folder, Words command, const plan::Invocation& invocation,
-                                                    Environment environment) {
+std::map<std::string, inspect::Contents> build_into(const fs::path& folder, Words command,
+                                                    const plan::Invocation& invocation, Environment environment) {
     fs::create_directory(folder);
     const Words arguments = plan::arguments_for_comparison(invocation, folder.string());
     command.insert(command.end(), arguments.begin(), arguments.end());
@@ -39,12 +39,15 @@ int verify_command(const std::string& nvcc, const plan::Invocation& invocation, 
     auto ours = build_into(work.path() / "cukiln", {drop_in.string()}, invocation, with_nvcc);
     const auto theirs = build_into(work.path() / "nvcc", {nvcc}, invocation, environment);
     if (theirs.empty()) {
-        throw Error("verify: the output could not be moved aside for comparison. Give -o on the command line, not in an option file.");
+        throw Error(
+            "verify: the output could not be moved aside for comparison. Give -o on the command line, not in an option "
+            "file.");
     }
     for (const auto& [name, expected] : theirs) {
         const inspect::Comparison comparison = inspect::compare(expected, "nvcc's", ours[name], "cukiln's");
         if (!comparison.same) {
-            throw Error("verify: {}: {}\nBuild this file with --cukiln-no-slice, and please report it.", name, comparison.report);
+            throw Error("verify: {}: {}\nBuild this file with --cukiln-no-slice, and please report it.", name,
+                        comparison.report);
         }
         print({"", fmt::format("cukiln: verify: {}: {}\n", name, comparison.report)});
     }
@@ -56,7 +59,8 @@ int compare_command(const std::string& first, const std::string& second) {
     if (expected.gpu_code.empty() && expected.ptx.empty() && expected.host_symbols.empty()) {
         throw Error("{} has no uncompressed GPU code and no symbols. Build both files with --no-compress.", first);
     }
-    const inspect::Comparison comparison = inspect::compare(expected, first, inspect::contents_of(read_file(second)), second);
+    const inspect::Comparison comparison =
+        inspect::compare(expected, first, inspect::contents_of(read_file(second)), second);
     print({comparison.report + "\n", ""});
     return comparison.same ? 0 : 1;
 }

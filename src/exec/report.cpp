@@ -11,7 +11,8 @@ std::string graph_text(const Graph& graph) {
     std::string text;
     for (JobId id = 0; id < graph.jobs.size(); ++id) {
         const Job& job = graph.jobs[id];
-        text += fmt::format("{:>3}  {}{}\n", id, job.name, job.needs.empty() ? "" : fmt::format("  <- {}", fmt::join(job.needs, ", ")));
+        text += fmt::format("{:>3}  {}{}\n", id, job.name,
+                            job.needs.empty() ? "" : fmt::format("  <- {}", fmt::join(job.needs, ", ")));
         text += job.command.empty() ? "" : fmt::format("       {}\n", job.command);
     }
     return text;
@@ -21,8 +22,9 @@ std::string times_text(const Graph& graph, const GraphRun& run) {
     std::string text = fmt::format("{:>8} {:>8} {:>8}  {}\n", "start ms", "wall ms", "tool ms", "job");
     for (JobId id = 0; id < graph.jobs.size(); ++id) {
         if (const JobLog& log = run.logs[id]; log.ran) {
-            text += fmt::format("{:8.0f} {:8.0f} {:8.0f}  {}{}\n", log.start_seconds * 1e3, log.wall_seconds * 1e3, log.cpu_seconds * 1e3,
-                                graph.jobs[id].name, log.notes.empty() ? "" : fmt::format(" ({})", fmt::join(log.notes, "; ")));
+            text += fmt::format("{:8.0f} {:8.0f} {:8.0f}  {}{}\n", log.start_seconds * 1e3, log.wall_seconds * 1e3,
+                                log.cpu_seconds * 1e3, graph.jobs[id].name,
+                                log.notes.empty() ? "" : fmt::format(" ({})", fmt::join(log.notes, "; ")));
         }
     }
     return text;

@@ -20,11 +20,13 @@ Descriptor open_jobserver(std::string_view make_flags) {
     for (const std::string_view flag : split(make_flags, " ")) {
         if (starts_with_any(flag, {"--jobserver-auth=", "--jobserver-fds="})) {
             const std::string_view value = flag.substr(flag.find('=') + 1);
-            path = value.starts_with("fifo:") ? std::string(value.substr(5)) : fmt::format("/proc/self/fd/{}", value.substr(0, value.find(',')));
+            path = value.starts_with("fifo:") ? std::string(value.substr(5))
+                                              : fmt::format("/proc/self/fd/{}", value.substr(0, value.find(',')));
         }
     }
-    // make closes the descriptors for a recipe that is not marked as recursive, and the numbers may then mean something else.
-    struct stat status {};
+    // make closes the descriptors for a recipe that is not marked as recursive, and the numbers may then mean something
+    // else.
+    struct stat status{};
     const bool is_pipe = !path.empty() && ::stat(path.c_str(), &status) == 0 && S_ISFIFO(status.st_mode);
     return Descriptor(is_pipe ? ::open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1);
 }
@@ -37,7 +39,8 @@ Slot claim_core(const cpu_set_t& cores) {
             sockaddr_un address{};
             address.sun_family = AF_UNIX;
             const char* const end = fmt::format_to(&address.sun_path[1], "cukiln-{}-core-{}", ::getuid(), core);
-            const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + static_cast<std::size_t>(end - address.sun_path));
+            const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) +
+                                                     static_cast<std::size_t>(end - address.sun_path));
             if (::bind(socket->get(), reinterpret_cast<const sockaddr*>(&address), size) == 0) {
                 return socket;
             }
@@ -82,7 +85,9 @@ Slot Slots::State::acquire() {
         if (::read(fd, token.get(), 1) != 1) {
             return nullptr;
         }
-        return {token.release(), [fd](char* taken) { [[maybe_unused]] const ssize_t count = ::write(fd, std::unique_ptr<char>(taken).get(), 1); }};
+        return {token.release(), [fd](char* taken) {
+                    [[maybe_unused]] const ssize_t count = ::write(fd, std::unique_ptr<char>(taken).get(), 1);
+                }};
     }
     // The first job runs whether or not a core was free for it, and takes the next free one.
     own_core = own_core ? own_core : claim_core(cores);

@@ -20,7 +20,8 @@ std::string without_module_ids(std::string_view text) {
     for (std::size_t at = 0; at < text.size();) {
         std::size_t length = 0;
         const char* const start = text.data() + at;
-        const auto digits = static_cast<std::size_t>(std::from_chars(start, text.data() + text.size(), length).ptr - start);
+        const auto digits =
+            static_cast<std::size_t>(std::from_chars(start, text.data() + text.size(), length).ptr - start);
         const std::string_view rest = text.substr(at + digits);
         if (digits > 0 && (even.ends_with(static_tag) || starts_with_any(rest, {"_INTERNAL_", "_GLOBAL__N_"}))) {
             at += digits + std::min(length + (even.ends_with(static_tag) ? 1 : 0), rest.size());
@@ -36,11 +37,13 @@ std::string without_module_ids(std::string_view text) {
 
 void add_cubin(const elf::File& cubin, Contents& contents) {
     constexpr int first_abi_with_moved_field = 8;
-    const unsigned architecture = (cubin.abi_version >= first_abi_with_moved_field ? cubin.flags >> 8U : cubin.flags) & 0xffU;
+    const unsigned architecture =
+        (cubin.abi_version >= first_abi_with_moved_field ? cubin.flags >> 8U : cubin.flags) & 0xffU;
     for (const elf::Section& section : cubin.sections) {
         if (starts_with_any(section.name, {".text.", ".nv.shared.", ".nv.constant", ".nv.global"})) {
             const bool is_empty_space = section.name.starts_with(".nv.shared.") || section.name == ".nv.global";
-            contents.gpu_code.insert(fmt::format("sm_{} {}: {} bytes, {}", architecture, without_module_ids(section.name), section.size,
+            contents.gpu_code.insert(fmt::format("sm_{} {}: {} bytes, {}", architecture,
+                                                 without_module_ids(section.name), section.size,
                                                  digest_of(is_empty_space ? "" : section.bytes).hex()));
         }
     }
@@ -50,9 +53,15 @@ void add_symbols(const elf::File& object, Contents& contents) {
     for (const elf::Symbol& symbol : elf::symbols_of(object)) {
         const bool is_module_name = starts_with_any(symbol.name, {"__cudaRegisterLinkedBinary_", "__fatbinwrap_"});
         if (symbol.binding != elf::Symbol::Binding::Local && !is_module_name) {
-            const std::string_view kind = !symbol.defined ? "undefined" : symbol.binding == elf::Symbol::Binding::Global ? "global" : "weak";
-            const bool is_incidental = kind == "undefined" || (kind == "weak" && (symbol.is_function || starts_with_any(symbol.name, {"_ZT", "_ZZ", "_ZGVZ", "DW.ref."})));
-            (is_incidental ? contents.incidental_symbols : contents.host_symbols).insert(fmt::format("{} {}", kind, without_module_ids(symbol.name)));
+            const std::string_view kind = !symbol.defined                                  ? "undefined"
+                                          : symbol.binding == elf::Symbol::Binding::Global ? "global"
+                                                                                           : "weak";
+            const bool is_incidental =
+                kind == "undefined" ||
+                (kind == "weak" &&
+                 (symbol.is_function || starts_with_any(symbol.name, {"_ZT", "_ZZ", "_ZGVZ", "DW.ref."})));
+            (is_incidental ? contents.incidental_symbols : contents.host_symbols)
+                .insert(fmt::format("{} {}", kind, without_module_ids(symbol.name)));
         }
     }
     for (const elf::Section& section : object.sections) {
@@ -76,8 +85,9 @@ std::string extras(const std::set<std::string>& own, std::string_view label, con
 
 }  // namespace
 
-Comparison compare(const Contents& first, std::string_view first_label, const Contents& second, std::string_view second_label) {
-    const auto differences = [&](std::set<std::string> Contents::*part) {
+Comparison compare(const Contents& first, std::string_view first_label, const Contents& second,
+                   std::string_view second_label) {
+    const auto differences = [&](std::set<std::string> Contents::* part) {
         return extras(first.*part, first_label, second.*part) + extras(second.*part, second_label, first.*part);
     };
     // PTX also numbers things that never reach machine code, so it decides only where there is none.
@@ -87,8 +97,10 @@ Comparison compare(const Contents& first, std::string_view first_label, const Co
         return {false, "different:" + found};
     }
     const std::string incidental = differences(&Contents::incidental_symbols);
-    return {true, fmt::format("same: {} {}, {} host symbols{}{}", (first.*gpu_part).size(), has_machine_code ? "GPU code and data sections" : "PTX modules",
-                              first.host_symbols.size(), incidental.empty() ? "" : "; the host compiler inlined differently:", incidental)};
+    return {true,
+            fmt::format("same: {} {}, {} host symbols{}{}", (first.*gpu_part).size(),
+                        has_machine_code ? "GPU code and data sections" : "PTX modules", first.host_symbols.size(),
+                        incidental.empty() ? "" : "; the host compiler inlined differently:", incidental)};
 }
 
 Contents contents_of(std::string_view bytes) {

@@ -19,9 +19,22 @@ Step for_piece(Step step, std::size_t piece) {
     return step;
 }
 
+/// ptxas puts the size and time of each source file into the line table.
+Words source_stamps(std::string_view ptx) {
+    constexpr std::string_view directive = "\t.file\t";
+    Words stamps;
+    for (std::size_t at = 0; (at = ptx.find(directive, at)) != std::string_view::npos; ++at) {
+        const std::vector<std::string_view> parts = split(ptx.substr(at, ptx.find('\n', at) - at), "\"");
+        const Stamp stamp = stamp_of(std::string(parts.size() > 1 ? parts[1] : "")).value_or(Stamp{});
+        stamps.push_back(fmt::format("{} {}", stamp.size, stamp.modified_ns / 1'000'000'000));
+    }
+    return stamps;
+}
+
 bool is_plain_assembly(const Step& step) {
     return std::all_of(step.words.begin() + 1, step.words.end(), [](const std::string& word) {
-        return is_temporary(word) || one_of(word, {"-m64", "-o", "-w", "--warning-as-error"}) || starts_with_any(word, {"-arch=", "-O", "-maxrregcount="});
+        return is_temporary(word) || one_of(word, {"-m64", "-o", "-w", "--warning-as-error"}) ||
+               starts_with_any(word, {"-arch=", "-O", "-maxrregcount="});
     });
 }
 
@@ -31,12 +44,14 @@ bool BackEnd::may_split() const {
     const Unit& unit = context_.unit;
     const auto is_plain_pass = [&](const Pass& pass) {
         const Step& step = context_.step(pass.compile);
-        return !step.has("--device-c") && !step.has("--partial-link") && step.value("-olto").empty() && step.output().ends_with(".ptx");
+        return !step.has("--device-c") && !step.has("--partial-link") && step.value("-olto").empty() &&
+               step.output().ends_with(".ptx");
     };
     const auto is_assembler = [&](StepId id) { return context_.step(id).tool == Tool::Assembler; };
-    return unit.host && context_.build.host_options.mode < HostMode::SideEffects && std::ranges::all_of(unit.device_passes, is_plain_pass) &&
-           std::ranges::any_of(unit.back_end, is_assembler) &&
-           std::ranges::all_of(unit.back_end, [&](StepId id) { return !is_assembler(id) || is_plain_assembly(context_.step(id)); });
+    return unit.host && context_.build.host_options.mode < HostMode::SideEffects &&
+           std::ranges::all_of(unit.device_passes, is_plain_pass) && std::ranges::any_of(unit.back_end, is_assembler) &&
+           std::ranges::all_of(
+               unit.back_end, [&](StepId id) { return !is_assembler(id) || is_plain_assembly(context_.step(id)); });
 }
 
 void BackEnd::split(std::string& stubs, exec::JobLog& log) {
@@ -84,7 +99,8 @@ Output BackEnd::run(const Step& step, exec::JobLog& log) {
         all += outputs[piece];
         log.cpu_seconds += run.logs[piece].cpu_seconds;
         cached += run.logs[piece].notes.size();
-        joined += step.tool == Tool::Packer ? in_whole_words(read_file(build.path(for_piece(step.output(), piece)))) : "";
+        joined +=
+            step.tool == Tool::Packer ? in_whole_words(read_file(build.path(for_piece(step.output(), piece)))) : "";
     }
     write_file(build.path(step.output()), joined);
     log.notes.push_back(fmt::format("{} of {} pieces cached", cached, piece_count_));
@@ -98,7 +114,9 @@ Output BackEnd::run_piece(const Step& step, exec::JobLog& log) {
     Key key = build.key_for(step);
     for (const std::string& file : build.store ? step.temporary_files() : Words{}) {
         if (std::ranges::count(outputs, file) == 0) {
-            key.add("input", digest_of(read_file(build.path(file))));
+            const std::string input = read_file(build.path(file));
+            key.add("input", digest_of(input))
+                .add("source", step.tool == Tool::Assembler ? source_stamps(input) : Words{});
         }
     }
     const std::string stage = step.tool == Tool::Assembler ? "ptxas for " + step.value("-arch") : "fatbinary";

@@ -10,7 +10,8 @@ class BackEnd {
 public:
     explicit BackEnd(UnitContext& context) : context_(context) {}
 
-    /// Whether the options allow it. Relocatable and debug code stays whole, as does code with options for ptxas to report on.
+    /// Whether the options allow it. Relocatable and debug code stays whole, as does code with options for ptxas to
+    /// report on.
     [[nodiscard]] bool may_split() const;
     /// After every cicc: splits the PTX if that pays, and changes the launch stubs to match.
     void split(std::string& stubs, exec::JobLog& log);

@@ -17,7 +17,8 @@ void Tally::explain(std::string line) {
     explanations_.push_back(std::move(line));
 }
 
-void Tally::look_up(std::string_view source, std::string_view stage, std::string_view miss_reason, double seconds_saved) {
+void Tally::look_up(std::string_view source, std::string_view stage, std::string_view miss_reason,
+                    double seconds_saved) {
     const std::string_view kind = stage.substr(0, stage.find(" for "));
     count(miss_reason.empty() ? fmt::format("hit/{}", kind) : fmt::format("miss/{}/{}", kind, miss_reason));
     count("saved ms", static_cast<std::int64_t>(seconds_saved * 1e3));
@@ -42,7 +43,8 @@ ProcessResult Build::run(const Step& step, exec::JobLog& log, const Canceller* c
         words.push_back(fmt::format("-fdebug-prefix-map={}=cukiln", work.string()));
     }
     if (step.tool == Tool::DeviceCompiler) {
-        fix_child_addresses();  // Its optimiser orders some things by address, so its output can change from run to run.
+        fix_child_addresses();  // Its optimiser orders some things by address, so its output can change from run to
+                                // run.
     }
     ProcessResult result = run_process(words, plan.environment, canceller);
     log.cpu_seconds += result.cpu_seconds;
@@ -64,7 +66,8 @@ StepResult Build::perform(StepId id, exec::JobLog& log) const {
         return {};
     }
     // Side files take their names from the output, so it has to be written where it belongs.
-    const bool in_place = host_options.mode >= HostMode::SideEffects && (step.tool == Tool::HostCompiler || step.tool == Tool::Other);
+    const bool in_place =
+        host_options.mode >= HostMode::SideEffects && (step.tool == Tool::HostCompiler || step.tool == Tool::Other);
     const Step moved = in_place ? step : staged(step, id);
     const std::optional<Stamp> before = stamp_of(output);
     ProcessResult result = run(moved, log);
@@ -83,10 +86,16 @@ Words Build::named_files(const Step& step) {
     if (step.tool == Tool::Preprocessor || step.tool == Tool::HostCompiler || step.tool == Tool::Dependencies) {
         return files;
     }
-    const Words own{step.words[0], step.value("--orig_src_file_name"), step.value("--orig_src_path_name"), step.value("--ident"), step.output(), step.input()};
+    const Words own{step.words[0],
+                    step.value("--orig_src_file_name"),
+                    step.value("--orig_src_path_name"),
+                    step.value("--ident"),
+                    step.output(),
+                    step.input()};
     for (const std::string& word : step.words) {
         const std::string name = word.substr(word.find_last_of("=@") + 1);
-        if (std::error_code ignored; std::ranges::count(own, word) + std::ranges::count(own, name) == 0 && fs::is_regular_file(name, ignored)) {
+        if (std::error_code ignored;
+            std::ranges::count(own, word) + std::ranges::count(own, name) == 0 && fs::is_regular_file(name, ignored)) {
             files.push_back(name);
         }
     }
@@ -95,7 +104,9 @@ Words Build::named_files(const Step& step) {
 
 Key Build::key_for(const Step& step) const {
     Key key("stage");
-    key.add("cukiln", build_id()).add("program", stamp_of(program(step)).value_or(Stamp{}).text()).add("word", step.stable_words());
+    key.add("cukiln", build_id())
+        .add("program", stamp_of(program(step)).value_or(Stamp{}).text())
+        .add("word", step.stable_words());
     for (const std::string& file : named_files(step)) {
         key.add("file", digest_of(read_file(file)));
     }

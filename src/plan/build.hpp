@@ -16,7 +16,8 @@ public:
     void count(const std::string& counter, std::int64_t amount = 1);
     void explain(std::string line);
     /// Counts and explains one look in the cache. `miss_reason` is empty for a hit.
-    void look_up(std::string_view source, std::string_view stage, std::string_view miss_reason, double seconds_saved = 0);
+    void look_up(std::string_view source, std::string_view stage, std::string_view miss_reason,
+                 double seconds_saved = 0);
 
     [[nodiscard]] const cache::Counters& counters() const { return counters_; }
     [[nodiscard]] const Words& explanations() const { return explanations_; }
@@ -45,10 +46,16 @@ struct Build {
     std::int64_t start_ns = file_clock_ns();  ///< No job has read a file before this.
 
     /// Where a file that a step names really is.
-    [[nodiscard]] std::string path(std::string_view name) const { return replace_all(name, work_folder, work.string()); }
-    [[nodiscard]] std::string program(const Step& step) const { return search_program(step.words[0], plan.environment).path(); }
+    [[nodiscard]] std::string path(std::string_view name) const {
+        return replace_all(name, work_folder, work.string());
+    }
+    [[nodiscard]] std::string program(const Step& step) const {
+        return search_program(step.words[0], plan.environment).path();
+    }
 
-    [[nodiscard]] std::string libdevice() const { return value_of(plan.environment, "NVVMIR_LIBRARY_DIR") + "/libdevice.10.bc"; }
+    [[nodiscard]] std::string libdevice() const {
+        return value_of(plan.environment, "NVVMIR_LIBRARY_DIR") + "/libdevice.10.bc";
+    }
     /// The files that options passed through to a tool of NVIDIA's, as with -Xptxas, may make it read.
     [[nodiscard]] static Words named_files(const Step& step);
 

@@ -19,7 +19,8 @@ std::vector<std::span<const Index>> groups_of(std::span<const Index> declaration
     const std::size_t usual_size = std::bit_ceil(declarations.size() / groups_per_file + 1);
     std::vector<std::span<const Index>> groups;
     for (std::size_t first = 0, at = 0; at < declarations.size(); ++at) {
-        if (at + 1 == declarations.size() || (at - first >= usual_size / 4 && slicer.digest(declarations[at]).high % usual_size == 0)) {
+        if (at + 1 == declarations.size() ||
+            (at - first >= usual_size / 4 && slicer.digest(declarations[at]).high % usual_size == 0)) {
             groups.push_back(declarations.subspan(first, at + 1 - first));
             first = at + 1;
         }
@@ -29,16 +30,23 @@ std::vector<std::span<const Index>> groups_of(std::span<const Index> declaration
 
 }  // namespace
 
-std::vector<Index> CleanRecord::find_unchecked(slice::Slicer& slicer, bool all_bodies, const std::function<bool(Index)>& covered) {
+std::vector<Index> CleanRecord::find_unchecked(slice::Slicer& slicer, bool all_bodies,
+                                               const std::function<bool(Index)>& covered) {
     std::vector<Index> unchecked;
-    const auto add_uncovered = [&](std::span<const Index> group) { std::ranges::remove_copy_if(group, std::back_inserter(unchecked), covered); };
+    const auto add_uncovered = [&](std::span<const Index> group) {
+        std::ranges::remove_copy_if(group, std::back_inserter(unchecked), covered);
+    };
     for (const slice::ProjectFile& file : slicer.project_files()) {
         if (!store_ || std::ranges::all_of(file.declarations, covered)) {
             add_uncovered(file.declarations);
             continue;
         }
         const std::string name = fs::path(file.name).filename().string();
-        const Digest key = Key("clean declarations").add("tool", tool_).add("file", name).add("bodies", all_bodies ? "all" : "own").digest();
+        const Digest key = Key("clean declarations")
+                               .add("tool", tool_)
+                               .add("file", name)
+                               .add("bodies", all_bodies ? "all" : "own")
+                               .digest();
         cache::Fields known = store_->get(key).value_or(cache::Fields{});
         const auto is_new = [&](std::span<const Index> group) {
             const std::string digest = slicer.digest(slicer.slice({.checked = group, .all_bodies = all_bodies})).hex();

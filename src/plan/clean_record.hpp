@@ -15,7 +15,8 @@ public:
     CleanRecord(std::optional<cache::Store> store, const Digest& tool) : store_(std::move(store)), tool_(tool) {}
 
     /// The project's declarations that still need a check, less those that are `covered` by another run.
-    std::vector<slice::Index> find_unchecked(slice::Slicer& slicer, bool all_bodies, const std::function<bool(slice::Index)>& covered);
+    std::vector<slice::Index> find_unchecked(slice::Slicer& slicer, bool all_bodies,
+                                             const std::function<bool(slice::Index)>& covered);
     /// All of them, covered or not, have now passed in silence.
     void commit() const;
 

@@ -37,7 +37,8 @@ struct Command {
         std::optional<FastPath> fast_path;
         if (store && !invocation.print_graph) {
             defer_interrupts();
-            if (const std::optional<Output> messages = fast_path.emplace(*store, nvcc, invocation, environment).replay(tally)) {
+            if (const std::optional<Output> messages =
+                    fast_path.emplace(*store, nvcc, invocation, environment).replay(tally)) {
                 print(*messages);
                 report({}, {});
                 return 0;
@@ -62,7 +63,8 @@ struct Command {
         return run_jobs(engine, slots, fast_path);
     }
 
-    [[nodiscard]] int run_jobs(NvidiaEngine& engine, exec::Slots& slots, const std::optional<FastPath>& fast_path) const {
+    [[nodiscard]] int run_jobs(NvidiaEngine& engine, exec::Slots& slots,
+                               const std::optional<FastPath>& fast_path) const {
         if (invocation.print_graph) {
             print({exec::graph_text(engine.graph()), ""});
             return 0;
@@ -86,11 +88,13 @@ struct Command {
 std::string temporary_root(const Environment& environment) {
     // NVIDIA's tools paste this path into C strings and comma-separated lists, and GCC splits it at `=`.
     const std::string folder = value_of(environment, "TMPDIR");
-    return folder.empty() || fs::absolute(folder).string().find_first_of("\"\\,=\n") != std::string::npos ? "/tmp" : folder;
+    return folder.empty() || fs::absolute(folder).string().find_first_of("\"\\,=\n") != std::string::npos ? "/tmp"
+                                                                                                          : folder;
 }
 
 std::optional<int> compile(const std::string& nvcc, const Invocation& invocation, const Environment& environment) {
-    Command command{nvcc, invocation, environment, invocation.cache && invocation.slice ? cache::Store::open(environment) : std::nullopt};
+    Command command{nvcc, invocation, environment,
+                    invocation.cache && invocation.slice ? cache::Store::open(environment) : std::nullopt};
     const std::optional<int> exit_code = command.run();
     for (const std::string& line : invocation.explain ? command.tally.explanations() : Words{}) {
         print({"", fmt::format("cukiln: {}\n", line)});

@@ -21,9 +21,11 @@ std::vector<int> warning_numbers(const Output& output) {
     return numbers;
 }
 
-/// Whether a check of the source alone would give the same messages. Those of CUDA's own passes are numbered from 20000.
+/// Whether a check of the source alone would give the same messages. Those of CUDA's own passes are numbered from
+/// 20000.
 bool comes_from_parser(const Output& output) {
-    return output.out.empty() && std::ranges::all_of(warning_numbers(output), [](int number) { return number > 0 && number < 20000; });
+    return output.out.empty() &&
+           std::ranges::all_of(warning_numbers(output), [](int number) { return number > 0 && number < 20000; });
 }
 
 bool can_skip_optimiser(const Step& preprocessor) {
@@ -57,7 +59,8 @@ Step DeviceSide::compile_step() const {
 Step DeviceSide::check_step(bool syntax_only) const {
     Step step = compile_step();
     const std::string folder = fmt::format("check{}", pass_.compile);
-    for (const std::string_view option : {"--gen_c_file_name", "--stub_file_name", "--gen_device_file_name", "-olto", "-o"}) {
+    for (const std::string_view option :
+         {"--gen_c_file_name", "--stub_file_name", "--gen_device_file_name", "-olto", "-o"}) {
         step.set(option, context_.file(folder, fs::path(step.value(option)).extension().string().insert(0, option)));
     }
     step.set_input(context_.file(folder, ".cpp1.ii"));
@@ -73,7 +76,7 @@ void DeviceSide::slice(const std::string& module_id, exec::JobLog& log) {
     const Step step = compile_step();
     const slice::Slice program = source.program(step.has("-g"), true);
     // The stubs carry line numbers into the host's debug information.
-    const bool has_positions = step.has("-g") || step.has("-generate-line-info") || build.host_options.mode >= HostMode::Positions;
+    const bool has_positions = has_line_table() || build.host_options.mode >= HostMode::Positions;
     key_ = build.key_for(step)
                .add("libdevice", stamp_of(build.libdevice()).value_or(Stamp{}).text())
                .add("module id", module_id)
@@ -83,7 +86,8 @@ void DeviceSide::slice(const std::string& module_id, exec::JobLog& log) {
     source.write(program, false, build.path(step.input()), log);
 
     record_.emplace(build.store, checker_key(build, step));
-    const std::vector<slice::Index> unchecked = record_->find_unchecked(slicer, true, [&](slice::Index id) { return slicer.holds(program, id, true); });
+    const std::vector<slice::Index> unchecked =
+        record_->find_unchecked(slicer, true, [&](slice::Index id) { return slicer.holds(program, id, true); });
     if (!unchecked.empty()) {
         const slice::Slice checked = slicer.slice({.checked = unchecked, .beside = &program});
         check_ = check_step(!slicer.adds_device_code(checked, program));
@@ -96,7 +100,8 @@ void DeviceSide::compile(exec::JobLog& log) {
     const std::string stub_path = context_.build.path(step.value("--stub_file_name"));
     Words outputs{step.output(), step.value("-olto"), step.value("--stub_file_name")};
     std::erase(outputs, "");
-    std::optional<StageEntry> entry = context_.fetch("cicc for " + step.value("-arch"), key_, "new GPU code or options", log);
+    std::optional<StageEntry> entry =
+        context_.fetch("cicc for " + step.value("-arch"), key_, "new GPU code or options", log);
     if (entry) {
         context_.restore(outputs, *entry);
         output_is_old_ = !entry->output.empty();
@@ -125,7 +130,8 @@ void DeviceSide::check(exec::JobLog& log) {
 void DeviceSide::finish(exec::JobLog& log) {
     if (output_is_old_ || !check_output_.empty()) {
         const Step step = check_step(comes_from_parser(output) && comes_from_parser(check_output_));
-        source.write(source.slicer->slice({.program = true, .checked = source.slicer->project_declarations()}), false, context_.build.path(step.input()), log);
+        source.write(source.slicer->slice({.program = true, .checked = source.slicer->project_declarations()}), false,
+                     context_.build.path(step.input()), log);
         output = context_.run(step, log).value_or(ProcessResult{}).output;
     }
     if (record_ && output.empty() && !context_.gave_up()) {
@@ -134,10 +140,16 @@ void DeviceSide::finish(exec::JobLog& log) {
     source.release();
 }
 
+bool DeviceSide::has_line_table() const {
+    const Step& step = context_.step(pass_.compile);
+    return step.has("-g") || step.has("-generate-line-info");
+}
+
 bool DeviceSide::front_end_may_repeat() const {
     constexpr int never_referenced = 177;
     constexpr int set_but_never_used = 550;
-    return !std::ranges::all_of(warning_numbers(output), [](int number) { return number == never_referenced || number == set_but_never_used; });
+    return !std::ranges::all_of(warning_numbers(output),
+                                [](int number) { return number == never_referenced || number == set_but_never_used; });
 }
 
 }  // namespace cukiln::plan

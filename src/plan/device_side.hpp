@@ -5,8 +5,8 @@
 
 namespace cukiln::plan {
 
-/// One architecture of a sliced unit. The GPU code comes from the declarations that shape it, and so outlives host edits.
-/// cicc is also the tool that warns about host code, so it checks the rest of the project's code apart.
+/// One architecture of a sliced unit. The GPU code comes from the declarations that shape it, and so outlives host
+/// edits. cicc is also the tool that warns about host code, so it checks the rest of the project's code apart.
 class DeviceSide {
 public:
     DeviceSide(UnitContext& context, const Pass& pass) : context_(context), pass_(pass) {}
@@ -17,6 +17,8 @@ public:
     /// Settles the messages, and lets go of the source's text.
     void finish(exec::JobLog& log);
 
+    /// If so, the GPU code holds the line numbers, sizes and times of its source files.
+    [[nodiscard]] bool has_line_table() const;
     /// Whether cicc said something that cudafe++ would say too, had it been shown the same function bodies.
     [[nodiscard]] bool front_end_may_repeat() const;
 

@@ -12,14 +12,17 @@ constexpr std::string_view line_prefix = "#$ ";
 constexpr std::string_view dependency_prefix = "-- Filter Dependencies -- > ";
 constexpr std::string_view name_characters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
 
-/// nvcc's temporary files are <folder>/tmpxft_<process>_00000000-<number>_<name>. They move to the work folder, as <number>_<name>.
+/// nvcc's temporary files are <folder>/tmpxft_<process>_00000000-<number>_<name>. They move to the work folder, as
+/// <number>_<name>.
 std::string move_temporaries(std::string_view line, const std::string& folder) {
     constexpr std::string_view tag = "tmpxft_";
     constexpr std::string_view tag_end = "_00000000-";
     constexpr std::size_t process_digits = 8;
     for (std::size_t at = 0; (at = line.find(tag, at)) != std::string_view::npos; ++at) {
-        if (const std::string_view prefix = line.substr(at, tag.size() + process_digits + tag_end.size()); prefix.ends_with(tag_end)) {
-            const std::string moved = replace_all(line, fmt::format("{}/{}", folder, prefix), fmt::format("'{}'/", work_folder));
+        if (const std::string_view prefix = line.substr(at, tag.size() + process_digits + tag_end.size());
+            prefix.ends_with(tag_end)) {
+            const std::string moved =
+                replace_all(line, fmt::format("{}/{}", folder, prefix), fmt::format("'{}'/", work_folder));
             return replace_all(moved, prefix, "");
         }
     }
@@ -28,8 +31,11 @@ std::string move_temporaries(std::string_view line, const std::string& folder) {
 
 Tool tool_of(const Step& step) {
     const std::string name = step.program_name();
-    for (const auto& [program, tool] : {std::pair{"cudafe++", Tool::FrontEnd}, {"cicc", Tool::DeviceCompiler}, {"ptxas", Tool::Assembler},
-                                        {"fatbinary", Tool::Packer}, {"nvlink", Tool::Other}}) {
+    for (const auto& [program, tool] : {std::pair{"cudafe++", Tool::FrontEnd},
+                                        {"cicc", Tool::DeviceCompiler},
+                                        {"ptxas", Tool::Assembler},
+                                        {"fatbinary", Tool::Packer},
+                                        {"nvlink", Tool::Other}}) {
         if (name == program) {
             return tool;
         }
@@ -40,7 +46,8 @@ Tool tool_of(const Step& step) {
 std::optional<Step> parse_step(std::string_view line, const Substitutions& substitutions) {
     std::optional<Words> words = split_command(line, substitutions);
     // With --threads, nvcc collects each step's messages in temporary files.
-    while (words && words->size() > 2 && one_of((*words)[words->size() - 2], {">", "2>"}) && is_temporary(words->back())) {
+    while (words && words->size() > 2 && one_of((*words)[words->size() - 2], {">", "2>"}) &&
+           is_temporary(words->back())) {
         words->resize(words->size() - 2);
     }
     if (!words || words->empty()) {
@@ -63,7 +70,8 @@ std::optional<Step> parse_step(std::string_view line, const Substitutions& subst
 /// nvcc starts the host compiler through a shell even for a dry run, with a file in this folder.
 std::string safe_temporary_folder(const Environment& environment) {
     const std::string folder = value_of(environment, "TMPDIR");
-    const bool is_safe = folder.starts_with('/') && folder.find_first_not_of(std::string(name_characters) + "/.-") == std::string::npos;
+    const bool is_safe =
+        folder.starts_with('/') && folder.find_first_not_of(std::string(name_characters) + "/.-") == std::string::npos;
     return is_safe ? folder.substr(0, folder.find_last_not_of('/') + 1) : "/tmp";
 }
 
@@ -75,11 +83,13 @@ std::optional<Plan> parse_plan(std::string_view text, Environment environment, c
     Substitutions substitutions;
     substitutions.variable = [&](std::string_view name) -> std::optional<std::string> {
         plan.reads_user_variables |= name != "CICC_PATH";
-        const bool is_name = !name.empty() && !is_digit(name[0]) && name.find_first_not_of(name_characters) == std::string_view::npos;
+        const bool is_name =
+            !name.empty() && !is_digit(name[0]) && name.find_first_not_of(name_characters) == std::string_view::npos;
         return is_name ? std::optional(value_of(plan.environment, name)) : std::nullopt;
     };
     substitutions.command = [&](std::string_view command) -> std::optional<std::string> {
-        const std::optional<Words> words = command.ends_with(" -print-prog-name=ar") ? split_command(command, substitutions) : std::nullopt;
+        const std::optional<Words> words =
+            command.ends_with(" -print-prog-name=ar") ? split_command(command, substitutions) : std::nullopt;
         return words && !words->empty() ? ask(*words) : std::nullopt;
     };
     for (std::string_view line : split(text, "\n")) {
@@ -92,7 +102,8 @@ std::optional<Plan> parse_plan(std::string_view text, Environment environment, c
         if (name_end != 0 && name_end != std::string_view::npos && line[name_end] == '=') {
             plan.environment[std::string(line.substr(0, name_end))] = line.substr(name_end + 1);
         } else if (line.starts_with(dependency_prefix)) {
-            plan.steps.push_back({Tool::Dependencies, {"dependencies", unescape_path(line.substr(dependency_prefix.size()))}});
+            plan.steps.push_back(
+                {Tool::Dependencies, {"dependencies", unescape_path(line.substr(dependency_prefix.size()))}});
         } else if (!line.starts_with("rm " + temporary_folder + "/tmpxft_")) {
             std::optional<Step> step = parse_step(move_temporaries(line, temporary_folder), substitutions);
             if (!step) {
@@ -104,7 +115,8 @@ std::optional<Plan> parse_plan(std::string_view text, Environment environment, c
     return plan.steps.empty() ? std::nullopt : std::optional(std::move(plan));
 }
 
-std::optional<Plan> ask_for_plan(const std::string& nvcc, const Invocation& invocation, const Environment& environment) {
+std::optional<Plan> ask_for_plan(const std::string& nvcc, const Invocation& invocation,
+                                 const Environment& environment) {
     Words words{nvcc, "--dryrun"};
     words.insert(words.end(), invocation.plan_arguments.begin(), invocation.plan_arguments.end());
     Environment for_nvcc = environment;
@@ -112,18 +124,24 @@ std::optional<Plan> ask_for_plan(const std::string& nvcc, const Invocation& invo
     const ProcessResult result = run_process(words, for_nvcc);
     if (result.exit_code != 0) {
         const std::string variable = value_of(environment, "NVCC_CCBIN");
-        const std::string compiler = !invocation.host_compiler.empty() ? invocation.host_compiler : !variable.empty() ? variable : "gcc";
-        if (contains(result.output.err, "host compiler properties") && !stamp_of(compiler) && !search_program(compiler, environment).found) {
-            throw Error("the host compiler {} was not found. Install one (on Debian or Ubuntu: apt install g++), or name another with -ccbin.",
-                        compiler);
+        const std::string compiler = !invocation.host_compiler.empty() ? invocation.host_compiler
+                                     : !variable.empty()               ? variable
+                                                                       : "gcc";
+        if (contains(result.output.err, "host compiler properties") && !stamp_of(compiler) &&
+            !search_program(compiler, environment).found) {
+            throw Error(
+                "the host compiler {} was not found. Install one (on Debian or Ubuntu: apt install g++), or name "
+                "another with -ccbin.",
+                compiler);
         }
         return std::nullopt;
     }
 
     // nvcc also prints the source's full path, with only its quotes escaped.
     const std::string folder = fs::current_path().string();
-    const std::string text = replace_all(result.output.err, fmt::format("--orig_src_path_name \"{}", replace_all(folder, "\"", "\\\"")),
-                                         fmt::format("--orig_src_path_name \"{}", escape_path(folder)));
+    const std::string text =
+        replace_all(result.output.err, fmt::format("--orig_src_path_name \"{}", replace_all(folder, "\"", "\\\"")),
+                    fmt::format("--orig_src_path_name \"{}", escape_path(folder)));
     std::optional<Plan> plan = parse_plan(text, environment, [&](const Words& command) -> std::optional<std::string> {
         const ProcessResult answer = run_process(command, environment);
         return answer.exit_code == 0 ? std::optional(std::string(trim(answer.output.out))) : std::nullopt;

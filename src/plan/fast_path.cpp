@@ -15,10 +15,14 @@ constexpr std::string_view stage = "whole command";
 
 }  // namespace
 
-FastPath::FastPath(const cache::Store& store, const std::string& nvcc, const Invocation& invocation, const Environment& environment)
+FastPath::FastPath(const cache::Store& store, const std::string& nvcc, const Invocation& invocation,
+                   const Environment& environment)
     : store_(store), nvcc_(nvcc), invocation_(invocation) {
     Key key("command");
-    key.add("cukiln", build_id()).add("nvcc", nvcc).add("folder", fs::current_path().string()).add("argument", invocation.arguments);
+    key.add("cukiln", build_id())
+        .add("nvcc", nvcc)
+        .add("folder", fs::current_path().string())
+        .add("argument", invocation.arguments);
     key_ = key.add("variable", compiler_variables(environment, true)).digest();
 }
 
@@ -51,15 +55,16 @@ cache::Observations FastPath::start_observations(const Build& build) const {
         observations.spoil("an option names an environment variable");
     }
     const Environment& environment = build.plan.environment;
-    observations.use_program(nvcc_);
-    for (const std::string& path : {value_of(environment, "_HERE_") + "/nvcc", value_of(environment, "_HERE_") + "/nvcc.profile", build.libdevice()}) {
+    observations.use_stamp(nvcc_);
+    for (const std::string& path : {value_of(environment, "_HERE_") + "/nvcc",
+                                    value_of(environment, "_HERE_") + "/nvcc.profile", build.libdevice()}) {
         if (observations.probe(path)) {
-            observations.use_program(path);
+            observations.use_stamp(path);
         }
     }
     for (const Step& step : build.plan.steps) {
         if (step.tool != Tool::Dependencies) {
-            observations.use_program(build.program(step));
+            observations.use_stamp(build.program(step));
         }
     }
     for (const std::string& path : invocation_.option_files) {
@@ -69,7 +74,8 @@ cache::Observations FastPath::start_observations(const Build& build) const {
     return observations;
 }
 
-void FastPath::record(const cache::Observations& observations, cache::Fields outputs, const Output& messages, double seconds, Tally& tally) const {
+void FastPath::record(const cache::Observations& observations, cache::Fields outputs, const Output& messages,
+                      double seconds, Tally& tally) const {
     if (!observations.spoiled().empty()) {
         tally.explain("this run is not recorded as a whole, because " + observations.spoiled());
         return;

@@ -26,7 +26,8 @@ bool is_only_about_missing_stubs(const Output& output) {
 
 Words generated_code_headers(const toolchain::HostCompiler& compiler) {
     Words paths;
-    for (const std::string_view header : {"crt/host_runtime.h", "crt/math_functions.h", "crt/math_functions.hpp", "fatbinary_section.h"}) {
+    for (const std::string_view header :
+         {"crt/host_runtime.h", "crt/math_functions.h", "crt/math_functions.hpp", "fatbinary_section.h"}) {
         for (const std::string& folder : compiler.folders) {
             if (std::string path = fmt::format("{}/{}", folder, header); stamp_of(path)) {
                 paths.push_back(std::move(path));
@@ -36,7 +37,8 @@ Words generated_code_headers(const toolchain::HostCompiler& compiler) {
     return paths;
 }
 
-HostSide::HostSide(UnitContext& context, const HostSteps& steps, const Preprocessed& source) : context_(context), steps_(steps), source_(source) {}
+HostSide::HostSide(UnitContext& context, const HostSteps& steps, const Preprocessed& source)
+    : context_(context), steps_(steps), source_(source) {}
 
 Step HostSide::front_end_step(const Track& track) const {
     Step step = context_.step(steps_.pass.compile);
@@ -66,7 +68,8 @@ Digest HostSide::tools_key(const std::optional<toolchain::HostCompiler>& compile
     }
     Step compile = context_.step(steps_.compile);
     compile.remove("-o", true);
-    std::erase_if(compile.words, [](const std::string& word) { return starts_with_any(word, {"-D__CUDA_ARCH", "-I"}); });
+    std::erase_if(compile.words,
+                  [](const std::string& word) { return starts_with_any(word, {"-D__CUDA_ARCH", "-I"}); });
     Key key = context_.build.key_for(front_end);
     key.add("compile", compile.stable_words()).add("compiler", compiler ? compiler->identity : Digest{});
     for (const std::string_view variable : {"CCC_OVERRIDE_OPTIONS", "GCC_COMPARE_DEBUG"}) {
@@ -80,10 +83,12 @@ Digest HostSide::tools_key(const std::optional<toolchain::HostCompiler>& compile
 
 void HostSide::write(Track& track, const slice::Slice& slice, exec::JobLog& log) {
     track.uses_host_math = slice.uses_host_math;
-    source_.write(slice, context_.build.host_options.mode == HostMode::Plain, context_.build.path(front_end_step(track).input()), log);
+    source_.write(slice, context_.build.host_options.mode == HostMode::Plain,
+                  context_.build.path(front_end_step(track).input()), log);
 }
 
-void HostSide::slice(const std::string& module_id, const std::optional<toolchain::HostCompiler>& compiler, bool passes_differ, exec::JobLog& log) {
+void HostSide::slice(const std::string& module_id, const std::optional<toolchain::HostCompiler>& compiler,
+                     bool passes_differ, exec::JobLog& log) {
     const Build& build = context_.build;
     slice::Slicer& slicer = *source_.slicer;
     const bool has_positions = build.host_options.mode >= HostMode::Positions;
@@ -101,8 +106,8 @@ void HostSide::slice(const std::string& module_id, const std::optional<toolchain
                      .digest();
 
     record_.emplace(compiler && attaches_fatbin() ? build.store : std::nullopt, tools);
-    const std::vector<Index> unchecked =
-        record_->find_unchecked(slicer, passes_differ, [&](Index id) { return slicer.holds(program, id, passes_differ); });
+    const std::vector<Index> unchecked = record_->find_unchecked(
+        slicer, passes_differ, [&](Index id) { return slicer.holds(program, id, passes_differ); });
     checks_front_end_ = !unchecked.empty();
     checks_compiler_ = std::ranges::any_of(unchecked, [&](Index id) { return !slicer.holds(program, id, false); });
     if (checks_front_end_) {
@@ -126,13 +131,15 @@ bool HostSide::run_front_end(Track& track, exec::JobLog& log) {
     return track.translated = code.has_value();
 }
 
-std::optional<ProcessResult> HostSide::run_compiler(const Track& track, const std::string& stub, bool syntax_only, exec::JobLog& log) {
+std::optional<ProcessResult> HostSide::run_compiler(const Track& track, const std::string& stub, bool syntax_only,
+                                                    exec::JobLog& log) {
     const Build& build = context_.build;
     write_file(build.path(context_.file(track.subfolder, ".cudafe1.stub.c")), build.host_options.mode == HostMode::Plain ? made_cheap(stub) : stub);
     const bool is_output = &track == &program_ && !attaches_fatbin();
     if (!syntax_only && !is_output) {
         Step packer = context_.step(steps_.packer);
-        std::erase_if(packer.words, [](const std::string& word) { return starts_with_any(word, {"--image", "--create"}); });
+        std::erase_if(packer.words,
+                      [](const std::string& word) { return starts_with_any(word, {"--image", "--create"}); });
         packer.set("--embedded-fatbin", context_.file(track.subfolder, ".fatbin.c"));
         if (!context_.run(packer, log)) {
             return std::nullopt;
@@ -170,11 +177,12 @@ void HostSide::check(exec::JobLog& log) {
 
 void HostSide::compile(const std::string& stub, exec::JobLog& log) {
     const Build& build = context_.build;
-    const Digest key = Key("host object")
-                           .add("slice", slice_key_)
-                           .add("stub", build.host_options.mode == HostMode::Plain ? slice::digest_of_tokens(stub) : digest_of(stub))
-                           .add("fatbin", context_.step(steps_.packer).has("--device-c") ? "relocatable" : "whole")
-                           .digest();
+    const Digest key =
+        Key("host object")
+            .add("slice", slice_key_)
+            .add("stub", build.host_options.mode == HostMode::Plain ? slice::digest_of_tokens(stub) : digest_of(stub))
+            .add("fatbin", context_.step(steps_.packer).has("--device-c") ? "relocatable" : "whole")
+            .digest();
     if (is_cacheable_) {
         if (std::optional<StageEntry> entry = context_.fetch("host compile", key, "new host code or options", log)) {
             object_ = std::move(entry->files.at(0));
@@ -182,7 +190,9 @@ void HostSide::compile(const std::string& stub, exec::JobLog& log) {
         }
     } else if (build.store) {
         build.tally.look_up(context_.unit.source, "host compile",
-                            reads_hidden_files_ ? "inline assembly reads a file" : attaches_fatbin() ? "unknown host compiler" : build.host_options.cause);
+                            reads_hidden_files_ ? "inline assembly reads a file"
+                            : attaches_fatbin() ? "unknown host compiler"
+                                                : build.host_options.cause);
     }
     if (!program_.translated && !run_front_end(program_, log)) {
         return;
@@ -192,7 +202,11 @@ void HostSide::compile(const std::string& stub, exec::JobLog& log) {
         return;
     }
     compiler_output = run->output;
-    object_ = attaches_fatbin() ? read_file(build.path(context_.file("host", ".o"))) : "";
+    if (attaches_fatbin()) {
+        // A sanitiser records the source's path, which has the temporary folder's random name in it.
+        const std::string folder = build.work.filename().string();
+        object_ = replace_all(read_file(build.path(context_.file("host", ".o"))), folder, std::string(folder.size(), '_'));
+    }
     // Messages quote the source and its line numbers, which the key leaves out.
     if (is_cacheable_ && compiler_output.empty() && program_.front_end_output.empty()) {
         context_.store(key, {{object_}, {}, front_end_seconds_ + log.cpu_seconds});
@@ -223,7 +237,9 @@ void HostSide::finish(const std::string& stub, bool may_repeat_device_warnings, 
 std::optional<std::string> HostSide::object() const {
     const std::string fatbin = in_whole_words(read_file(context_.build.path(packer_step().output())));
     std::string whole = object_;
-    return elf::replace_section(whole, {".nv_fatbin", "__nv_relfatbin"}, empty_fatbin_size, fatbin) ? std::optional(std::move(whole)) : std::nullopt;
+    return elf::replace_section(whole, {".nv_fatbin", "__nv_relfatbin"}, empty_fatbin_size, fatbin)
+               ? std::optional(std::move(whole))
+               : std::nullopt;
 }
 
 }  // namespace cukiln::plan

@@ -15,15 +15,18 @@ class HostSide {
 public:
     HostSide(UnitContext& context, const HostSteps& steps, const Preprocessed& source);
 
-    /// `passes_differ` says whether the device passes saw other project code; if not, they have checked its device bodies.
-    void slice(const std::string& module_id, const std::optional<toolchain::HostCompiler>& compiler, bool passes_differ, exec::JobLog& log);
+    /// `passes_differ` says whether the device passes saw other project code; if not, they have checked its device
+    /// bodies.
+    void slice(const std::string& module_id, const std::optional<toolchain::HostCompiler>& compiler, bool passes_differ,
+               exec::JobLog& log);
     void translate(exec::JobLog& log);
     void check(exec::JobLog& log);
     void compile(const std::string& stub, exec::JobLog& log);
     /// Settles the messages, given whether cudafe++ may have any on the bodies that it was not shown.
     void finish(const std::string& stub, bool may_repeat_device_warnings, exec::JobLog& log);
 
-    /// Whether the object gets its fatbin afterwards. If not, `compile` needs the embedded one and writes the output itself.
+    /// Whether the object gets its fatbin afterwards. If not, `compile` needs the embedded one and writes the output
+    /// itself.
     [[nodiscard]] bool attaches_fatbin() const { return context_.build.host_options.mode < HostMode::SideEffects; }
     /// fatbinary's step, writing to where this side looks.
     [[nodiscard]] Step packer_step() const;
@@ -45,7 +48,8 @@ private:
 
     void write(Track& track, const slice::Slice& slice, exec::JobLog& log);
     bool run_front_end(Track& track, exec::JobLog& log);
-    std::optional<ProcessResult> run_compiler(const Track& track, const std::string& stub, bool syntax_only, exec::JobLog& log);
+    std::optional<ProcessResult> run_compiler(const Track& track, const std::string& stub, bool syntax_only,
+                                              exec::JobLog& log);
     [[nodiscard]] Step front_end_step(const Track& track) const;
     [[nodiscard]] Digest tools_key(const std::optional<toolchain::HostCompiler>& compiler) const;
 

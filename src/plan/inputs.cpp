@@ -12,18 +12,22 @@ namespace {
 
 std::optional<Include> parse_include(std::string_view line, const std::string& includer) {
     const std::size_t open = line.find_first_of("\"<");
-    const std::size_t close = open == std::string_view::npos ? open : line.find(line[open] == '<' ? '>' : '"', open + 1);
+    const std::size_t close =
+        open == std::string_view::npos ? open : line.find(line[open] == '<' ? '>' : '"', open + 1);
     if (close == std::string_view::npos) {
         return std::nullopt;
     }
-    Include include{std::string(line.substr(open + 1, close - open - 1)), std::nullopt, line.starts_with("#include_next")};
+    Include include{std::string(line.substr(open + 1, close - open - 1)), std::nullopt,
+                    line.starts_with("#include_next")};
     if (line[open] == '"') {
         include.beside = includer.substr(0, includer.rfind('/') + 1);
     }
     return include;
 }
 
-std::string escaped_for_make(std::string_view path) { return replace_all(replace_all(replace_all(path, " ", "\\ "), "#", "\\#"), "$", "$$"); }
+std::string escaped_for_make(std::string_view path) {
+    return replace_all(replace_all(replace_all(path, " ", "\\ "), "#", "\\#"), "$", "$$");
+}
 
 }  // namespace
 
@@ -32,7 +36,8 @@ void Inputs::add(const Inputs& more) {
     for (const InputFile& file : files) {
         known.insert(file.path);
     }
-    std::ranges::copy_if(more.files, std::back_inserter(files), [&](const InputFile& file) { return known.insert(file.path).second; });
+    std::ranges::copy_if(more.files, std::back_inserter(files),
+                         [&](const InputFile& file) { return known.insert(file.path).second; });
     includes.insert(more.includes.begin(), more.includes.end());
 }
 
@@ -79,7 +84,8 @@ std::string dependency_rule(const Inputs& inputs, const Invocation& invocation) 
         const bool is_main = &file == inputs.files.data();
         if (!file.is_system || invocation.dependencies == DependencyMode::All) {
             rule += (is_main ? " " : " \\\n    ") + escaped_for_make(file.path);
-            phony_rules += invocation.phony_targets && !is_main ? fmt::format("\n{}:\n", escaped_for_make(file.path)) : "";
+            phony_rules +=
+                invocation.phony_targets && !is_main ? fmt::format("\n{}:\n", escaped_for_make(file.path)) : "";
         }
     }
     return rule + "\n" + phony_rules;

@@ -32,7 +32,8 @@ Words conditions_and_macros(std::string_view text, bool& embeds) {
             continues = part.ends_with('\\');
             line += part.substr(0, part.size() - (continues ? 1 : 0));
             const std::size_t comment = line.rfind("/*");
-            continues |= comment != std::string::npos && line.find("*/", comment) == std::string::npos && !contains(line, "\"");
+            continues |=
+                comment != std::string::npos && line.find("*/", comment) == std::string::npos && !contains(line, "\"");
         }
         --at;
     }
@@ -53,7 +54,8 @@ Macro macro_of(std::string_view line) {
     }
     const std::size_t name = skip_blanks(line, skip_name(line, word));
     Macro macro{line.substr(name, skip_name(line, name) - name), {}, skip_name(line, name)};
-    if (const std::size_t close = line.find(')', macro.body); line.substr(macro.body).starts_with('(') && close != std::string_view::npos) {
+    if (const std::size_t close = line.find(')', macro.body);
+        line.substr(macro.body).starts_with('(') && close != std::string_view::npos) {
         macro.parameters = split(line.substr(macro.body, close - macro.body), "(, \t");
         macro.parameters.emplace_back("__VA_ARGS__");
         macro.body = close;
@@ -63,7 +65,8 @@ Macro macro_of(std::string_view line) {
 
 class Observer {
 public:
-    Observer(const toolchain::HostCompiler& compiler, cache::Observations& observations) : compiler_(compiler), observations_(observations) {}
+    Observer(const toolchain::HostCompiler& compiler, cache::Observations& observations)
+        : compiler_(compiler), observations_(observations) {}
 
     void read(const std::string& path) {
         if (!read_.insert(path).second) {
@@ -133,7 +136,8 @@ private:
         const bool is_call = line.substr(paren).starts_with('(');
         const std::string_view argument = is_call ? line.substr(skip_blanks(line, paren + 1)) : "";
         const std::string_view word = argument.substr(0, skip_name(argument, 0));
-        const bool passes_on = std::ranges::count(macro.parameters, word) > 0 && trim(argument.substr(word.size())).starts_with(')');
+        const bool passes_on =
+            std::ranges::count(macro.parameters, word) > 0 && trim(argument.substr(word.size())).starts_with(')');
         if (passes_on || (!is_call && !macro.name.empty())) {
             if (std::ranges::count(askers, macro.name) == 0) {
                 askers.push_back(macro.name);
@@ -141,8 +145,10 @@ private:
             return;
         }
         const bool is_quoted = argument.starts_with('"');
-        const std::size_t close = is_quoted || argument.starts_with('<') ? argument.find(is_quoted ? '"' : '>', 1) : std::string_view::npos;
-        if (close != std::string_view::npos && (is_quoted || macro.parameters.empty()) && !contains(line, "__has_embed")) {
+        const std::size_t close =
+            is_quoted || argument.starts_with('<') ? argument.find(is_quoted ? '"' : '>', 1) : std::string_view::npos;
+        if (close != std::string_view::npos && (is_quoted || macro.parameters.empty()) &&
+            !contains(line, "__has_embed")) {
             ask(std::string(argument.substr(1, close - 1)), is_quoted);
         } else if (is_call) {
             observations_.spoil(fmt::format("cukiln cannot tell which file this asks about: {}", line));
@@ -185,16 +191,20 @@ std::optional<toolchain::HostCompiler> probe_compiler(Step preprocessor, const E
 Words compiler_variables(const Environment& environment, bool with_folder) {
     Words variables;
     for (const auto& [name, value] : environment) {
-        if (one_of(name, {"PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "SOURCE_DATE_EPOCH", "LANG", "LANGUAGE", "INCLUDES",
-                          "SYSTEM_INCLUDES", "CUDAFE_FLAGS", "PTXAS_FLAGS", "OCG_FLAGS", "LD_LIBRARY_PATH", "LD_PRELOAD"}) ||
-            starts_with_any(name, {"NVCC", "NVVM", "CICC", "GCC_", "CCC_", "CLANG_", "LC_", "OMPI_C", "MPICH_C", "__NV"}) || (with_folder && name == "PWD")) {
+        if (one_of(name, {"PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "SOURCE_DATE_EPOCH",
+                          "LANG", "LANGUAGE", "INCLUDES", "SYSTEM_INCLUDES", "CUDAFE_FLAGS", "PTXAS_FLAGS", "OCG_FLAGS",
+                          "LD_LIBRARY_PATH", "LD_PRELOAD"}) ||
+            starts_with_any(name,
+                            {"NVCC", "NVVM", "CICC", "GCC_", "CCC_", "CLANG_", "LC_", "OMPI_C", "MPICH_C", "__NV"}) ||
+            (with_folder && name == "PWD")) {
             variables.push_back(fmt::format("{}={}", name, value));
         }
     }
     return variables;
 }
 
-std::set<std::string> observe_preprocessor(const Inputs& inputs, const toolchain::HostCompiler& compiler, const Words& command, cache::Observations& observations) {
+std::set<std::string> observe_preprocessor(const Inputs& inputs, const toolchain::HostCompiler& compiler,
+                                           const Words& command, cache::Observations& observations) {
     Observer observer(compiler, observations);
     for (const InputFile& file : inputs.files) {
         observer.read(file.path);
@@ -219,7 +229,7 @@ std::set<std::string> observe_preprocessor(const Inputs& inputs, const toolchain
         observations.probe(path);
     }
     for (const std::string& path : compiler.programs) {
-        observations.use_program(path);
+        observations.use_stamp(path);
     }
     return observer.names();
 }
@@ -227,7 +237,8 @@ std::set<std::string> observe_preprocessor(const Inputs& inputs, const toolchain
 bool has_clock_reading(std::string_view preprocessed) {
     for (std::size_t at = 0; (at = preprocessed.find('"', at)) != std::string_view::npos;) {
         ++at;
-        if (matches(preprocessed, at, "99:99:99") || matches(preprocessed, at, "aaa ?9 9999") || matches(preprocessed, at, "aaa aaa ?9 99:99:99")) {
+        if (matches(preprocessed, at, "99:99:99") || matches(preprocessed, at, "aaa ?9 9999") ||
+            matches(preprocessed, at, "aaa aaa ?9 99:99:99")) {
             return true;
         }
     }

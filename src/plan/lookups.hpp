@@ -12,10 +12,11 @@ std::optional<toolchain::HostCompiler> probe_compiler(Step preprocessor, const E
 /// The variables that nvcc, its profile, its tools, GCC and Clang are known to read, each as NAME=value.
 Words compiler_variables(const Environment& environment, bool with_folder);
 
-/// Records the compiler, every file that the preprocessor read, and every place where a new file would change what it reads.
-/// Spoils the record if the result depends on more than files, as with `__DATE__`.
-/// Returns the names that were looked for.
-std::set<std::string> observe_preprocessor(const Inputs& inputs, const toolchain::HostCompiler& compiler, const Words& command, cache::Observations& observations);
+/// Records the compiler, every file that the preprocessor read, and every place where a new file would change what it
+/// reads. Spoils the record if the result depends on more than files, as with `__DATE__`. Returns the names that were
+/// looked for.
+std::set<std::string> observe_preprocessor(const Inputs& inputs, const toolchain::HostCompiler& compiler,
+                                           const Words& command, cache::Observations& observations);
 
 /// Whether preprocessed text has a string that may have come from `__DATE__`, `__TIME__` or `__TIMESTAMP__`.
 bool has_clock_reading(std::string_view preprocessed);

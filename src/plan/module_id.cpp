@@ -10,7 +10,11 @@ std::string write_module_id(const Build& build, const Unit& unit, const Digest& 
     const Pass& pass = unit.device_passes.front();
     Words options = build.plan.steps[pass.preprocess].stable_words();
     std::erase_if(options, [](const std::string& word) { return word.starts_with("-D__CUDA_ARCH"); });
-    const Digest digest = Key("module id").add("folder", fs::current_path().string()).add("option", options).add("content", content).digest();
+    const Digest digest = Key("module id")
+                              .add("folder", fs::current_path().string())
+                              .add("option", options)
+                              .add("content", content)
+                              .digest();
 
     std::string name = fs::path(unit.source).filename().string();
     std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');

@@ -28,7 +28,8 @@ NvidiaEngine::NvidiaEngine(const Build& build, std::vector<Unit> units)
                           results_[id] = build_.perform(id, log);
                           return results_[id].exit_code == 0;
                       }};
-        std::ranges::transform(step_needs[id], std::back_inserter(job.needs), [&](StepId need) { return job_of.at(need); });
+        std::ranges::transform(step_needs[id], std::back_inserter(job.needs),
+                               [&](StepId need) { return job_of.at(need); });
         job_of[id] = graph_.add(std::move(job));
     }
 }

@@ -13,7 +13,8 @@ public:
 
     [[nodiscard]] const exec::Graph& graph() const { return graph_; }
 
-    /// After the graph has run: the messages in nvcc's order, up to the first step that failed, and that step's exit code.
+    /// After the graph has run: the messages in nvcc's order, up to the first step that failed, and that step's exit
+    /// code.
     [[nodiscard]] StepResult result() const;
     /// After the graph has succeeded: lets the fast path replay it, unless it did more than compile CUDA sources.
     void record(const FastPath& fast_path, const exec::GraphRun& run) const;

@@ -42,14 +42,19 @@ void set_jobs(Invocation& to, std::string_view name, const std::string& value) {
     }
 }
 
-// An option of nvcc's is listed if cukiln acts on it, or if it takes a value that must not be mistaken for an option or a file.
+// An option of nvcc's is listed if cukiln acts on it, or if it takes a value that must not be mistaken for an option or
+// a file.
 constexpr auto options = std::to_array<Option>({
-    {"--cukiln-verify", Takes::Nothing, set<&Invocation::verify, true>, "also run plain nvcc, and fail if GPU code or host symbols differ"},
-    {"--cukiln-no-slice", Takes::Nothing, set<&Invocation::slice, false>, "give every stage its whole input; nothing is cached"},
+    {"--cukiln-verify", Takes::Nothing, set<&Invocation::verify, true>,
+     "also run plain nvcc, and fail if GPU code or host symbols differ"},
+    {"--cukiln-no-slice", Takes::Nothing, set<&Invocation::slice, false>,
+     "give every stage its whole input; nothing is cached"},
     {"--cukiln-no-cache", Takes::Nothing, set<&Invocation::cache, false>, "neither read nor write the cache"},
     {"--cukiln-explain", Takes::Nothing, set<&Invocation::explain, true>, "say what was rebuilt, and why"},
-    {"--cukiln-graph", Takes::Nothing, set<&Invocation::print_graph, true>, "print the job graph instead of running it"},
-    {"--cukiln-times", Takes::Nothing, set<&Invocation::print_times, true>, "print each job's time and the share of text that it kept"},
+    {"--cukiln-graph", Takes::Nothing, set<&Invocation::print_graph, true>,
+     "print the job graph instead of running it"},
+    {"--cukiln-times", Takes::Nothing, set<&Invocation::print_times, true>,
+     "print each job's time and the share of text that it kept"},
     {"--cukiln-trace", Takes::Path, store<&Invocation::trace_file>, "write a Chrome trace of the jobs"},
     {"--cukiln-jobs", Takes::Text, set_jobs, "run at most this many jobs at once"},
     {"--cukiln-help", Takes::Nothing, set<&Invocation::print_help, true>, "list these options"},
@@ -57,8 +62,10 @@ constexpr auto options = std::to_array<Option>({
     {"--output-file -o", Takes::Path, store<&Invocation::output>, "", true},
     {"--output-directory -odir", Takes::Path, store<&Invocation::output_folder>, "", true},
     {"--compiler-bindir -ccbin", Takes::Text, store<&Invocation::host_compiler>},
-    {"--generate-dependencies-with-compile -MD", Takes::Nothing, set<&Invocation::dependencies, DependencyMode::All>, "", true},
-    {"--generate-nonsystem-dependencies-with-compile -MMD", Takes::Nothing, set<&Invocation::dependencies, DependencyMode::WithoutSystem>, "", true},
+    {"--generate-dependencies-with-compile -MD", Takes::Nothing, set<&Invocation::dependencies, DependencyMode::All>,
+     "", true},
+    {"--generate-nonsystem-dependencies-with-compile -MMD", Takes::Nothing,
+     set<&Invocation::dependencies, DependencyMode::WithoutSystem>, "", true},
     {"--generate-dependency-targets -MP", Takes::Nothing, set<&Invocation::phony_targets, true>, "", true},
     {"--dependency-target-name -MT", Takes::Text, store<&Invocation::dependency_target>, "", true},
     {"--dependency-output -MF", Takes::Path, nullptr, "", true},
@@ -75,8 +82,10 @@ constexpr auto options = std::to_array<Option>({
      [](Invocation& to, std::string_view, const std::string& value) { to.depends_on_machine |= value == "native"; }},
 
     // These ask about nvcc itself, compile nothing, or want its intermediate files as it makes them.
-    {"--help -h --version -V --list-gpu-code -code-ls --list-gpu-arch -arch-ls --dryrun -dryrun --verbose -v --preprocess -E "
-     "--generate-dependencies -M --generate-nonsystem-dependencies -MM --cuda -cuda --run -run --keep -keep --save-temps -save-temps "
+    {"--help -h --version -V --list-gpu-code -code-ls --list-gpu-arch -arch-ls --dryrun -dryrun --verbose -v "
+     "--preprocess -E "
+     "--generate-dependencies -M --generate-nonsystem-dependencies -MM --cuda -cuda --run -run --keep -keep "
+     "--save-temps -save-temps "
      "--clean-targets -clean --objdir-as-tempdir -objtemp --source-in-ptx -src-in-ptx --relocatable-link -r "
      "--augment-host-linker-script -aug-hls --fdevice-syntax-only -fdevice-syntax-only -",
      Takes::Nothing, bypass},
@@ -84,10 +93,14 @@ constexpr auto options = std::to_array<Option>({
      "--dependency-drive-prefix -ddp --drive-prefix -dp",
      Takes::Text, bypass},
 
-    {"--define-macro -D --undefine-macro -U --library -l --compiler-options -Xcompiler --linker-options -Xlinker --archive-options "
-     "-Xarchive --ptxas-options -Xptxas --nvlink-options -Xnvlink -Xcudafe -Xcicc -Xfatbin --fatbin-options --run-args -run-args "
-     "--gpu-code -code --generate-code -gencode --entries -e --Werror -Werror --diag-error -diag-error --diag-suppress -diag-suppress "
-     "--diag-warn -diag-warn --archiver-binary -arbin --libdevice-directory -ldir --keep-dir -keep-dir --frandom-seed -frandom-seed "
+    {"--define-macro -D --undefine-macro -U --library -l --compiler-options -Xcompiler --linker-options -Xlinker "
+     "--archive-options "
+     "-Xarchive --ptxas-options -Xptxas --nvlink-options -Xnvlink -Xcudafe -Xcicc -Xfatbin --fatbin-options --run-args "
+     "-run-args "
+     "--gpu-code -code --generate-code -gencode --entries -e --Werror -Werror --diag-error -diag-error --diag-suppress "
+     "-diag-suppress "
+     "--diag-warn -diag-warn --archiver-binary -arbin --libdevice-directory -ldir --keep-dir -keep-dir --frandom-seed "
+     "-frandom-seed "
      "--optimization-info -opt-info",
      Takes::Text},
 });
@@ -103,7 +116,8 @@ bool has_name(const Option& option, std::string_view name) {
 }
 
 const Option* find_option(std::string_view name) {
-    const auto* option = std::ranges::find_if(options, [&](const Option& candidate) { return has_name(candidate, name); });
+    const auto* option =
+        std::ranges::find_if(options, [&](const Option& candidate) { return has_name(candidate, name); });
     return option == options.end() ? nullptr : option;
 }
 
@@ -125,13 +139,16 @@ void read_words(const Words& words, bool forward, Invocation& to) {
         if (option == nullptr && word.starts_with(own_prefix)) {
             throw Error("unknown option {}. cukiln's own options are:\n{}", name, options_help());
         }
-        const Takes takes = option != nullptr ? option->takes : word.starts_with('-') || word.starts_with('@') ? Takes::Nothing : Takes::Path;
+        const Takes takes = option != nullptr                                ? option->takes
+                            : word.starts_with('-') || word.starts_with('@') ? Takes::Nothing
+                                                                             : Takes::Path;
         const bool is_separate = option != nullptr && takes != Takes::Nothing && word == name && at + 1 < words.size();
         const std::size_t value_start = option == nullptr ? 0 : std::min(value_at, word.size());
         const std::string value = is_separate ? words[++at] : word.substr(value_start);
         if (option != nullptr && option->apply != nullptr) {
             option->apply(to, name, value);
-        } else if (option == nullptr && (word.starts_with('@') || (word.starts_with("-o") && !word.starts_with("-optix")))) {
+        } else if (option == nullptr &&
+                   (word.starts_with('@') || (word.starts_with("-o") && !word.starts_with("-optix")))) {
             to.bypass = word.substr(0, word[0] == '@' ? 1 : 2);
         }
         if (forward && !word.starts_with(own_prefix)) {
@@ -179,8 +196,9 @@ Invocation parse_invocation(const Words& arguments, const Environment& environme
 Words arguments_for_comparison(const Invocation& invocation, const std::string& folder) {
     Words arguments = invocation.input_arguments;
     const bool is_named = !invocation.output.empty();
-    arguments.insert(arguments.end(), {"--no-compress", is_named ? "-o" : "-odir",
-                                       is_named ? folder + "/" + escape_path(fs::path(invocation.output).filename().string()) : folder});
+    arguments.insert(arguments.end(),
+                     {"--no-compress", is_named ? "-o" : "-odir",
+                      is_named ? folder + "/" + escape_path(fs::path(invocation.output).filename().string()) : folder});
     return arguments;
 }
 
@@ -188,7 +206,9 @@ std::string options_help() {
     std::string text;
     for (const Option& option : options) {
         if (!option.help.empty()) {
-            const std::string_view value = option.takes == Takes::Nothing ? "" : option.takes == Takes::Path ? "=FILE" : "=N";
+            const std::string_view value = option.takes == Takes::Nothing ? ""
+                                           : option.takes == Takes::Path  ? "=FILE"
+                                                                          : "=N";
             text += fmt::format("  {:<21}{}\n", fmt::format("{}{}", option.names, value), option.help);
         }
     }

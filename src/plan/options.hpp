@@ -8,8 +8,8 @@ enum class DependencyMode : std::uint8_t { None, All, WithoutSystem };
 
 /// A command line, as far as cukiln needs to know it. nvcc's plan settles everything else.
 struct Invocation {
-    Words arguments;       ///< For nvcc: all but cukiln's own options.
-    Words plan_arguments;  ///< The same, with paths escaped.
+    Words arguments;        ///< For nvcc: all but cukiln's own options.
+    Words plan_arguments;   ///< The same, with paths escaped.
     Words input_arguments;  ///< The same, less those that say where outputs go or how they are compressed.
     Words option_files;
     std::string bypass;  ///< The option that makes this a job for nvcc itself.

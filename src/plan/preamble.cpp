@@ -31,7 +31,8 @@ std::string_view stretch_of(std::string_view text, std::string_view ending) {
     }
     int depth = 0;
     for (std::size_t at = first; at != std::string_view::npos; at = text.find("\n# ", at + 1)) {
-        const slice::Marker marker = slice::parse_marker(text.substr(at + 1, text.find('\n', at + 1) - at - 1)).value_or(slice::Marker{});
+        const slice::Marker marker =
+            slice::parse_marker(text.substr(at + 1, text.find('\n', at + 1) - at - 1)).value_or(slice::Marker{});
         depth += marker.enters ? 1 : marker.returns ? -1 : 0;
         if (depth == 0) {
             return text.substr(first + 1, at - first);
@@ -48,7 +49,8 @@ void part_macros(std::string_view both, std::string& text, std::string& macros) 
         both.remove_prefix(std::min(line.size() + 1, both.size()));
         const bool is_macro = starts_with_any(line, {"#define ", "#undef "});
         if (is_macro) {
-            macros += fmt::format("# {} {}{}{}\n{}\n", place.line, place.quoted_file, place.system ? " 3" : "", place.extern_c ? " 4" : "", line);
+            macros += fmt::format("# {} {}{}{}\n{}\n", place.line, place.quoted_file, place.system ? " 3" : "",
+                                  place.extern_c ? " 4" : "", line);
         }
         text.append(is_macro ? "" : line).append("\n");
         ++place.line;
@@ -58,8 +60,8 @@ void part_macros(std::string_view both, std::string& text, std::string& macros) 
 
 /// State that #define lines cannot carry.
 bool has_hidden_state(std::string_view source) {
-    return contains(source, "__COUNTER__") || count_of(source, "push_macro") != count_of(source, "pop_macro") || contains(source, "pragma once") ||
-           contains(source, "__BASE_FILE__");
+    return contains(source, "__COUNTER__") || count_of(source, "push_macro") != count_of(source, "pop_macro") ||
+           contains(source, "pragma once") || contains(source, "__BASE_FILE__");
 }
 
 /// The step with `macros` in the header's place.
@@ -108,7 +110,8 @@ cache::Fields make_preamble(const Build& build, const Step& step, exec::JobLog& 
     if (final_macros(build, step, log) != final_macros(build, replaying(build, step, fields[macros_field]), log)) {
         return {std::string(refused)};
     }
-    fields[names_field] = fmt::format("{}", fmt::join(observe_preprocessor(inputs, *compiler, step.words, observations), "\n"));
+    fields[names_field] =
+        fmt::format("{}", fmt::join(observe_preprocessor(inputs, *compiler, step.words, observations), "\n"));
     fields[observations_field] = observations.serialize();
     return observations.spoiled().empty() ? fields : cache::Fields{};
 }
@@ -117,7 +120,8 @@ bool is_shadowed(std::string_view names, const Words& folders) {
     cache::Observations scratch(0);
     const std::vector<std::string_view> list = split(names, "\n");
     return std::ranges::any_of(folders, [&](const std::string& folder) {
-        return std::ranges::any_of(list, [&](std::string_view name) { return scratch.probe(fmt::format("{}/{}", folder, name)); });
+        return std::ranges::any_of(
+            list, [&](std::string_view name) { return scratch.probe(fmt::format("{}/{}", folder, name)); });
     });
 }
 
@@ -132,7 +136,8 @@ std::optional<std::string> preprocess_after_preamble(const Build& build, const S
     Step alone = step;
     Words project_folders;
     std::erase_if(alone.words, [&](const std::string& word) {
-        const bool is_project_folder = word.size() > 2 && word.starts_with("-I") && !stamp_of(fmt::format("{}/{}", word.substr(2), header));
+        const bool is_project_folder =
+            word.size() > 2 && word.starts_with("-I") && !stamp_of(fmt::format("{}/{}", word.substr(2), header));
         if (is_project_folder) {
             project_folders.push_back(word.substr(2));
         }
@@ -140,7 +145,9 @@ std::optional<std::string> preprocess_after_preamble(const Build& build, const S
     });
     alone.set_input("/dev/null");
     Key key("preamble");
-    key.add("cukiln", build_id()).add("word", alone.stable_words()).add("environment", compiler_variables(build.plan.environment, false));
+    key.add("cukiln", build_id())
+        .add("word", alone.stable_words())
+        .add("environment", compiler_variables(build.plan.environment, false));
 
     std::optional<cache::Fields> fields = build.store->get(key.digest());
     const bool is_stale = fields && fields->size() == field_count && cache::first_change((*fields)[observations_field]);
@@ -160,7 +167,8 @@ std::optional<std::string> preprocess_after_preamble(const Build& build, const S
     }
     log.notes.emplace_back("preamble reused");
     const auto start = static_cast<std::size_t>(replayed.data() - output.data());
-    return fmt::format("{}{}{}", output.substr(0, start), (*fields)[text_field], std::string_view(output).substr(start + replayed.size()));
+    return fmt::format("{}{}{}", output.substr(0, start), (*fields)[text_field],
+                       std::string_view(output).substr(start + replayed.size()));
 }
 
 }  // namespace cukiln::plan

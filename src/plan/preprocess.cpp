@@ -29,7 +29,8 @@ public:
         if (is_new && !path.starts_with('<')) {
             std::error_code ignored;
             const std::string folder = fs::canonical(entry->first + ".", ignored).string() + "/";
-            entry->second = std::ranges::any_of(roots_, [&](const std::string& root) { return folder.starts_with(root); });
+            entry->second =
+                std::ranges::any_of(roots_, [&](const std::string& root) { return folder.starts_with(root); });
         }
         return entry->second;
     }
@@ -42,13 +43,15 @@ private:
 }  // namespace
 
 slice::Slice Preprocessed::program(bool whole_project, bool all_bodies) const {
-    // If the rest of the project's code shares more text than this with the program, one run over both is cheaper than two.
+    // If the rest of the project's code shares more text than this with the program, one run over both is cheaper than
+    // two.
     constexpr std::size_t most_text_to_read_twice = 600'000;
     const std::vector<slice::Index> project = slicer->project_declarations();
     slice::Slice used = slicer->slice({.program = true});
     if (!whole_project && slicer->shared_size(used, used) > most_text_to_read_twice) {
         std::vector<slice::Index> rest;
-        std::ranges::copy_if(project, std::back_inserter(rest), [&](slice::Index id) { return !slicer->holds(used, id, all_bodies); });
+        std::ranges::copy_if(project, std::back_inserter(rest),
+                             [&](slice::Index id) { return !slicer->holds(used, id, all_bodies); });
         const slice::Slice check = slicer->slice({.checked = rest, .all_bodies = all_bodies, .beside = &used});
         whole_project = slicer->shared_size(used, check) > most_text_to_read_twice;
     }
@@ -63,7 +66,9 @@ void Preprocessed::release() {
 void Preprocessed::write(const slice::Slice& slice, bool hide, const std::string& path, exec::JobLog& log) const {
     const std::string sliced = slicer->text(slice, hide);
     write_file(path, sliced);
-    log.notes.push_back(fmt::format("kept {:.1f}% of {} KB", 100.0 * static_cast<double>(sliced.size()) / static_cast<double>(text.size()), text.size() / 1000));
+    log.notes.push_back(fmt::format("kept {:.1f}% of {} KB",
+                                    100.0 * static_cast<double>(sliced.size()) / static_cast<double>(text.size()),
+                                    text.size() / 1000));
 }
 
 bool preprocess(UnitContext& context, const Pass& pass, Preprocessed& result, exec::JobLog& log) {
@@ -95,7 +100,8 @@ bool preprocess(UnitContext& context, const Pass& pass, Preprocessed& result, ex
     };
     result.slicer = slice::Slicer::create(result.text, options);
     if (!result.slicer) {
-        context.give_up("the source is unbalanced, too large or too deeply nested to slice, or uses digraphs or #embed");
+        context.give_up(
+            "the source is unbalanced, too large or too deeply nested to slice, or uses digraphs or #embed");
         return false;
     }
     std::vector<Digest> parts;

@@ -17,7 +17,8 @@ struct Preprocessed {
     bool has_clock_reading = false;
 
     /// The slice that a side's output comes from. It depends on the source alone, never on what the cache knows.
-    /// `whole_project` takes in the project's unused code too, and `all_bodies` then the bodies that this side never runs.
+    /// `whole_project` takes in the project's unused code too, and `all_bodies` then the bodies that this side never
+    /// runs.
     [[nodiscard]] slice::Slice program(bool whole_project, bool all_bodies) const;
     void release();
     /// Writes a slice where a step will read it, and notes the share that it kept.

@@ -38,18 +38,24 @@ std::optional<std::vector<Item>> items_of(std::string_view ptx) {
     int depth = 0;
     std::optional<Item> open;
     for (std::string_view line : split(ptx, "\n")) {
-        const std::size_t end = std::min(static_cast<std::size_t>(line.data() - ptx.data()) + line.size() + 1, ptx.size());
+        const std::size_t end =
+            std::min(static_cast<std::size_t>(line.data() - ptx.data()) + line.size() + 1, ptx.size());
         line = trim(line.substr(0, line.find("//")));
         if (line.empty()) {
             continue;
         }
         const bool is_header = !open && starts_with_any(line, {".version", ".target", ".address_size"});
         if (!open) {
-            if (!is_header && !starts_with_any(line, {".visible", ".weak", ".extern", ".entry", ".func", ".global", ".const", ".shared"})) {
+            if (!is_header && !starts_with_any(line, {".visible", ".weak", ".extern", ".entry", ".func", ".global",
+                                                      ".const", ".shared"})) {
                 return std::nullopt;
             }
             const bool is_everywhere = is_header || line.starts_with(".extern .shared");
-            open = {is_everywhere ? Item::Kind::Everywhere : contains(line, ".entry") ? Item::Kind::Kernel : Item::Kind::State, {}, declared_name(line)};
+            open = {is_everywhere              ? Item::Kind::Everywhere
+                    : contains(line, ".entry") ? Item::Kind::Kernel
+                                               : Item::Kind::State,
+                    {},
+                    declared_name(line)};
         }
         depth += static_cast<int>(std::ranges::count(line, '{') - std::ranges::count(line, '}'));
         if (is_header || (depth == 0 && (line.ends_with(';') || line == "}") && !line.starts_with(".pragma"))) {
@@ -74,9 +80,13 @@ bool shares_anything(const std::vector<Item>& items) {
     }
     for (const Item& item : items) {
         for (std::size_t at = 0; at < item.text.size(); ++at) {
-            const std::size_t end = slice::skip_name(item.text, at);
-            const bool is_symbol = end > at && !is_digit(item.text[at]) && (at == 0 || (item.text[at - 1] != '.' && item.text[at - 1] != '%'));
-            if (const auto named = is_symbol ? by_name.find(item.text.substr(at, end - at)) : by_name.end(); named != by_name.end() && named->second != &item) {
+            const bool is_comment = item.text.substr(at, 2) == "//";
+            const std::size_t end =
+                is_comment ? std::min(item.text.find('\n', at), item.text.size()) : slice::skip_name(item.text, at);
+            const bool is_symbol = !is_comment && end > at && !is_digit(item.text[at]) &&
+                                   (at == 0 || (item.text[at - 1] != '.' && item.text[at - 1] != '%'));
+            if (const auto named = is_symbol ? by_name.find(item.text.substr(at, end - at)) : by_name.end();
+                named != by_name.end() && named->second != &item) {
                 return true;
             }
             at = end;
@@ -90,7 +100,8 @@ std::string_view family_of(std::string_view name) {
     std::size_t at = std::min(name.find_first_of("0123456789"), name.size());
     while (at < name.size() && is_digit(name[at])) {
         std::size_t length = 0;
-        at = static_cast<std::size_t>(std::from_chars(name.data() + at, name.data() + name.size(), length).ptr - name.data());
+        at = static_cast<std::size_t>(std::from_chars(name.data() + at, name.data() + name.size(), length).ptr -
+                                      name.data());
         at += std::min(length, name.size() - at);
     }
     return name.substr(0, at);
@@ -144,12 +155,16 @@ Pieces split_kernels(std::span<const std::string> modules) {
         return {};
     }
     Pieces pieces{{}, deal(free)};
-    pieces.modules.resize(std::ranges::max_element(pieces.piece_of, {}, [](const auto& entry) { return entry.second; })->second + 1, Words(modules.size()));
+    pieces.modules.resize(
+        std::ranges::max_element(pieces.piece_of, {}, [](const auto& entry) { return entry.second; })->second + 1,
+        Words(modules.size()));
     for (std::size_t architecture = 0; architecture < modules.size(); ++architecture) {
         for (const Item& item : all_items[architecture]) {
-            const auto dealt = item.kind == Item::Kind::Kernel ? pieces.piece_of.find(std::string(item.name)) : pieces.piece_of.end();
+            const auto dealt =
+                item.kind == Item::Kind::Kernel ? pieces.piece_of.find(std::string(item.name)) : pieces.piece_of.end();
             for (std::size_t piece = 0; piece < pieces.modules.size(); ++piece) {
-                if (item.kind == Item::Kind::Everywhere || piece == (dealt == pieces.piece_of.end() ? 0 : dealt->second)) {
+                if (item.kind == Item::Kind::Everywhere ||
+                    piece == (dealt == pieces.piece_of.end() ? 0 : dealt->second)) {
                     pieces.modules[piece][architecture] += item.text;
                 }
             }

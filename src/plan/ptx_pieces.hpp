@@ -10,7 +10,7 @@ namespace cukiln::plan {
 /// A file's kernels, dealt into modules that ptxas compiles side by side and that are cached apart.
 /// Piece 0 has the file's data, which no kernel names.
 struct Pieces {
-    std::vector<Words> modules;                  ///< For each piece, its PTX for each architecture. Empty if the file stays whole.
+    std::vector<Words> modules;  ///< For each piece, its PTX for each architecture. Empty if the file stays whole.
     std::map<std::string, std::size_t> piece_of;  ///< For the kernels that are not in piece 0.
 };
 

@@ -24,7 +24,8 @@ SlicedUnit::SlicedUnit(const Build& build, const Unit& unit, std::vector<StepRes
 
 JobId SlicedUnit::add(exec::Graph& graph, const std::string& name, std::optional<StepId> step, std::vector<JobId> needs,
                       std::function<void(JobLog&)> work) {
-    return graph.add({fmt::format("{}: {}", context_.unit.source, name), step ? shell_line(context_.step(*step).words) : "", std::move(needs),
+    return graph.add({fmt::format("{}: {}", context_.unit.source, name),
+                      step ? shell_line(context_.step(*step).words) : "", std::move(needs),
                       [this, work = std::move(work)](JobLog& log) {
                           if (!context_.gave_up()) {
                               work(log);
@@ -33,7 +34,8 @@ JobId SlicedUnit::add(exec::Graph& graph, const std::string& name, std::optional
                       }});
 }
 
-JobId SlicedUnit::add_preprocess(exec::Graph& graph, const std::string& name, const Pass& pass, Preprocessed& source, bool names_module) {
+JobId SlicedUnit::add_preprocess(exec::Graph& graph, const std::string& name, const Pass& pass, Preprocessed& source,
+                                 bool names_module) {
     return add(graph, "preprocess for " + name, pass.preprocess, {}, [this, &pass, &source, names_module](JobLog& log) {
         if (preprocess(context_, pass, source, log) && names_module) {
             module_id_ = write_module_id(context_.build, context_.unit, source.slicer->identity());
@@ -42,22 +44,27 @@ JobId SlicedUnit::add_preprocess(exec::Graph& graph, const std::string& name, co
     });
 }
 
-std::string SlicedUnit::architecture(std::size_t pass) const { return context_.step(context_.unit.device_passes[pass].compile).value("-arch"); }
+std::string SlicedUnit::architecture(std::size_t pass) const {
+    return context_.step(context_.unit.device_passes[pass].compile).value("-arch");
+}
 
 void SlicedUnit::add_device_check(exec::Graph& graph, std::size_t pass, JobId sliced, JobId compiled) {
     DeviceSide& device = device_[pass];
-    const JobId checked = add(graph, "check other code for " + architecture(pass), std::nullopt, {sliced}, [&device](JobLog& log) { device.check(log); });
-    add(graph, "messages for " + architecture(pass), std::nullopt, {compiled, checked}, [this, &device, pass](JobLog& log) {
-        device.finish(log);
-        results_[context_.unit.device_passes[pass].compile].output = device.output;
-    });
+    const JobId checked = add(graph, "check other code for " + architecture(pass), std::nullopt, {sliced},
+                              [&device](JobLog& log) { device.check(log); });
+    add(graph, "messages for " + architecture(pass), std::nullopt, {compiled, checked},
+        [this, &device, pass](JobLog& log) {
+            device.finish(log);
+            results_[context_.unit.device_passes[pass].compile].output = device.output;
+        });
 }
 
 JobId SlicedUnit::add_back_end(exec::Graph& graph, StepId id, std::vector<JobId> needs) {
     const Step& planned = context_.step(id);
     const std::string name = planned.tool == Tool::Assembler ? "ptxas for " + planned.value("-arch") : "fatbinary";
     return add(graph, name, id, std::move(needs), [this, id, &planned](JobLog& log) {
-        Step step = host_ && context_.unit.host && id == context_.unit.host->packer ? host_->packer_step() : staged(planned, id);
+        Step step = host_ && context_.unit.host && id == context_.unit.host->packer ? host_->packer_step()
+                                                                                    : staged(planned, id);
         // The user's own output, as with -ptx, is still in the work folder.
         for (const Pass& pass : context_.unit.device_passes) {
             if (const Step& compile = context_.step(pass.compile); compile.output() == step.input()) {
@@ -70,7 +77,8 @@ JobId SlicedUnit::add_back_end(exec::Graph& graph, StepId id, std::vector<JobId>
 
 JobId SlicedUnit::add_probe(exec::Graph& graph) {
     return add(graph, "identify the host compiler", std::nullopt, {}, [this](JobLog&) {
-        compiler_ = probe_compiler(context_.step(context_.unit.device_passes[0].preprocess), context_.build.plan.environment);
+        compiler_ =
+            probe_compiler(context_.step(context_.unit.device_passes[0].preprocess), context_.build.plan.environment);
     });
 }
 
@@ -91,7 +99,8 @@ JobId SlicedUnit::add_host_slice(exec::Graph& graph, HostSide& host, std::vector
 void SlicedUnit::add_split(exec::Graph& graph, std::map<StepId, JobId>& job_of) {
     std::vector<JobId> needs;
     std::ranges::transform(job_of, std::back_inserter(needs), [](const auto& entry) { return entry.second; });
-    const JobId split = add(graph, "split kernels", std::nullopt, needs, [this](JobLog& log) { back_end_.split(stub(), log); });
+    const JobId split =
+        add(graph, "split kernels", std::nullopt, needs, [this](JobLog& log) { back_end_.split(stub(), log); });
     for (auto& [step, job] : job_of) {
         job = split;
     }
@@ -105,17 +114,20 @@ JobId SlicedUnit::add_jobs(exec::Graph& graph, const std::vector<std::vector<Ste
         sources.push_back(add_preprocess(graph, "the host", unit.host->pass, host_source_, true));
     }
     for (std::size_t pass = 0; pass < device_.size(); ++pass) {
-        sources.push_back(add_preprocess(graph, architecture(pass), unit.device_passes[pass], device_[pass].source, sources.empty()));
+        sources.push_back(
+            add_preprocess(graph, architecture(pass), unit.device_passes[pass], device_[pass].source, sources.empty()));
     }
     std::map<StepId, JobId> job_of;
     std::vector<std::pair<JobId, JobId>> device_jobs;
     for (std::size_t pass = 0; pass < device_.size(); ++pass) {
         DeviceSide& device = device_[pass];
         const JobId source = sources[pass + (host_ ? 1 : 0)];
-        const JobId sliced = add(graph, "slice for " + architecture(pass), std::nullopt, source == first ? std::vector{source} : std::vector{first, source},
+        const JobId sliced = add(graph, "slice for " + architecture(pass), std::nullopt,
+                                 source == first ? std::vector{source} : std::vector{first, source},
                                  [this, &device](JobLog& log) { device.slice(module_id_, log); });
         const StepId step = unit.device_passes[pass].compile;
-        job_of[step] = add(graph, "cicc for " + architecture(pass), step, {sliced}, [&device](JobLog& log) { device.compile(log); });
+        job_of[step] = add(graph, "cicc for " + architecture(pass), step, {sliced},
+                           [&device](JobLog& log) { device.compile(log); });
         device_jobs.emplace_back(sliced, job_of[step]);
     }
     if (back_end_.may_split()) {
@@ -124,20 +136,23 @@ JobId SlicedUnit::add_jobs(exec::Graph& graph, const std::vector<std::vector<Ste
     const auto add_back_ends = [&] {
         for (const StepId id : unit.back_end) {
             std::set<JobId> needs;
-            std::ranges::transform(step_needs[id], std::inserter(needs, needs.end()), [&](StepId need) { return job_of.at(need); });
+            std::ranges::transform(step_needs[id], std::inserter(needs, needs.end()),
+                                   [&](StepId need) { return job_of.at(need); });
             job_of[id] = add_back_end(graph, id, {needs.begin(), needs.end()});
         }
     };
     if (host_ && unit.host) {
         HostSide& host = *host_;
         const JobId sliced = add_host_slice(graph, host, sources);
-        std::vector<JobId> needs{add(graph, "cudafe++", unit.host->pass.compile, {sliced}, [&host](JobLog& log) { host.translate(log); }),
-                                 job_of[unit.device_passes[unit.host->stub_pass].compile]};
+        std::vector<JobId> needs{
+            add(graph, "cudafe++", unit.host->pass.compile, {sliced}, [&host](JobLog& log) { host.translate(log); }),
+            job_of[unit.device_passes[unit.host->stub_pass].compile]};
         if (!host.attaches_fatbin()) {
             add_back_ends();
             needs.push_back(job_of[unit.host->packer]);
         }
-        add(graph, "host compile", unit.host->compile, needs, [this, &host](JobLog& log) { host.compile(stub(), log); });
+        add(graph, "host compile", unit.host->compile, needs,
+            [this, &host](JobLog& log) { host.compile(stub(), log); });
         add(graph, "check unused host code", std::nullopt, {sliced}, [&host](JobLog& log) { host.check(log); });
     } else if (context_.build.store) {
         add_probe(graph);
@@ -224,20 +239,27 @@ bool SlicedUnit::compile_unsliced(JobLog& log) {
     }
     log.notes.emplace_back("unsliced retry");
     build.tally.count("unsliced retries");
-    build.tally.explain(fmt::format("{}: compiled again from whole files, because {}", unit.source, context_.reason_for_giving_up()));
+    build.tally.explain(
+        fmt::format("{}: compiled again from whole files, because {}", unit.source, context_.reason_for_giving_up()));
     return true;
 }
 
 void SlicedUnit::observe(cache::Observations& observations) const {
     const auto reads_clock = [](const DeviceSide& pass) { return pass.source.has_clock_reading; };
     if (context_.gave_up() || !compiler_) {
-        observations.spoil(context_.gave_up() ? "it was compiled from whole files" : "the host compiler is of an unknown kind");
+        observations.spoil(context_.gave_up() ? "it was compiled from whole files"
+                                              : "the host compiler is of an unknown kind");
     } else if (host_source_.has_clock_reading || std::ranges::any_of(device_, reads_clock)) {
         observations.spoil("it may use __DATE__, __TIME__ or __TIMESTAMP__");
     } else if (host_ && host_->reads_hidden_files()) {
         observations.spoil("its inline assembly reads a file");
     } else {
-        observe_preprocessor(all_inputs(), *compiler_, context_.step(context_.unit.device_passes[0].preprocess).words, observations);
+        const Inputs inputs = all_inputs();
+        observe_preprocessor(inputs, *compiler_, context_.step(context_.unit.device_passes[0].preprocess).words,
+                             observations);
+        for (const InputFile& file : device_[0].has_line_table() ? inputs.files : std::vector<InputFile>{}) {
+            observations.use_stamp(file.path);
+        }
         for (const StepId id : context_.unit.steps) {
             for (const std::string& path : Build::named_files(context_.step(id))) {
                 observations.read(path);

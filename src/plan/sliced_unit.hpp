@@ -25,9 +25,10 @@ public:
     [[nodiscard]] double seconds_saved() const { return context_.seconds_saved(); }
 
 private:
-    exec::JobId add(exec::Graph& graph, const std::string& name, std::optional<StepId> step, std::vector<exec::JobId> needs,
-                    std::function<void(exec::JobLog&)> work);
-    exec::JobId add_preprocess(exec::Graph& graph, const std::string& name, const Pass& pass, Preprocessed& source, bool names_module);
+    exec::JobId add(exec::Graph& graph, const std::string& name, std::optional<StepId> step,
+                    std::vector<exec::JobId> needs, std::function<void(exec::JobLog&)> work);
+    exec::JobId add_preprocess(exec::Graph& graph, const std::string& name, const Pass& pass, Preprocessed& source,
+                               bool names_module);
     [[nodiscard]] std::string architecture(std::size_t pass) const;
     void add_device_check(exec::Graph& graph, std::size_t pass, exec::JobId sliced, exec::JobId compiled);
     exec::JobId add_back_end(exec::Graph& graph, StepId id, std::vector<exec::JobId> needs);

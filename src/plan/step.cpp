@@ -48,7 +48,9 @@ void Step::remove(std::string_view option, bool with_value) {
     }
 }
 
-std::string Step::output() const { return tool == Tool::Dependencies ? words.back() : value(tool == Tool::Packer ? "--create" : "-o"); }
+std::string Step::output() const {
+    return tool == Tool::Dependencies ? words.back() : value(tool == Tool::Packer ? "--create" : "-o");
+}
 
 std::size_t Step::input_position() const {
     const auto output = std::ranges::find(words.rbegin(), words.rend(), "-o");

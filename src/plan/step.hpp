@@ -7,7 +7,16 @@ namespace cukiln::plan {
 /// Stands for the build's temporary folder in a step's words, so that steps can be printed, compared and hashed.
 inline constexpr std::string_view work_folder = "<work>";
 
-enum class Tool : std::uint8_t { Preprocessor, Dependencies, FrontEnd, DeviceCompiler, Assembler, Packer, HostCompiler, Other };
+enum class Tool : std::uint8_t {
+    Preprocessor,
+    Dependencies,
+    FrontEnd,
+    DeviceCompiler,
+    Assembler,
+    Packer,
+    HostCompiler,
+    Other
+};
 
 /// One line of nvcc's plan.
 struct Step {

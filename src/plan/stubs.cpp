@@ -22,7 +22,9 @@ std::optional<std::string> with_pieces(std::string stubs, const Pieces& pieces) 
     for (std::size_t at = 0; (at = stubs.find(register_kernel, at + 1)) != std::string::npos;) {
         const std::string_view call = std::string_view(stubs).substr(at, stubs.find(';', at) + 1 - at);
         const std::vector<std::string_view> arguments = split(call, ",");
-        const auto piece = arguments.size() < 4 ? pieces.piece_of.end() : pieces.piece_of.find(std::string(trim(arguments[arguments.size() - 2])));
+        const auto piece = arguments.size() < 4
+                               ? pieces.piece_of.end()
+                               : pieces.piece_of.find(std::string(trim(arguments[arguments.size() - 2])));
         if (piece != pieces.piece_of.end()) {
             cases[piece->second] += fmt::format("{}handle{}\n", register_kernel, call.substr(arguments[0].size()));
             rest.append(stubs, copied, at - copied);
@@ -41,7 +43,8 @@ std::optional<std::string> with_pieces(std::string stubs, const Pieces& pieces) 
         switch_body += fmt::format("case {}:\n{}break;\n", piece, cases[piece]);
     }
     const std::string code = replace_all(templates::register_pieces, "@COUNT@", std::to_string(cases.size()));
-    return stubs.insert(call + register_first.size(), " __cukiln_register_pieces();").insert(definition, replace_all(code, "@CASES@", switch_body));
+    return stubs.insert(call + register_first.size(), " __cukiln_register_pieces();")
+        .insert(definition, replace_all(code, "@CASES@", switch_body));
 }
 
 std::string made_cheap(const std::string& stubs) {

@@ -24,7 +24,8 @@ std::optional<ProcessResult> UnitContext::run(const Step& step, exec::JobLog& lo
     ProcessResult result = build.run(step, log, &canceller_);
     if (result.exit_code != 0) {
         constexpr std::size_t shown = 2000;
-        give_up(fmt::format("{} failed:\n{}", step.program_name(), trim(std::string_view(result.output.err).substr(0, shown))));
+        give_up(fmt::format("{} failed:\n{}", step.program_name(),
+                            trim(std::string_view(result.output.err).substr(0, shown))));
         return std::nullopt;
     }
     return result;
@@ -37,7 +38,8 @@ void UnitContext::give_up(const std::string& reason) {
     }
 }
 
-std::optional<StageEntry> UnitContext::fetch(std::string_view stage, const Digest& key, std::string_view miss_reason, exec::JobLog& log) {
+std::optional<StageEntry> UnitContext::fetch(std::string_view stage, const Digest& key, std::string_view miss_reason,
+                                             exec::JobLog& log) {
     if (!build.store) {
         return std::nullopt;
     }

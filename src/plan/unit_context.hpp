@@ -35,7 +35,8 @@ public:
     [[nodiscard]] const std::string& reason_for_giving_up() const { return reason_; }
 
     /// Looks in the cache, and counts the result.
-    std::optional<StageEntry> fetch(std::string_view stage, const Digest& key, std::string_view miss_reason, exec::JobLog& log);
+    std::optional<StageEntry> fetch(std::string_view stage, const Digest& key, std::string_view miss_reason,
+                                    exec::JobLog& log);
     void store(const Digest& key, StageEntry entry) const;
     [[nodiscard]] StageEntry collect(const Words& outputs, const ProcessResult& run) const;
     void restore(const Words& outputs, const StageEntry& entry) const;

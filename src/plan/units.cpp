@@ -10,28 +10,35 @@ namespace {
 
 template <typename Predicate>
 std::optional<StepId> find_step(const Plan& plan, Tool tool, Predicate matches) {
-    const auto found = std::ranges::find_if(plan.steps, [&](const Step& step) { return step.tool == tool && matches(step); });
+    const auto found =
+        std::ranges::find_if(plan.steps, [&](const Step& step) { return step.tool == tool && matches(step); });
     return found == plan.steps.end() ? std::nullopt : std::optional(static_cast<StepId>(found - plan.steps.begin()));
 }
 
 std::optional<Pass> pass_of(const Plan& plan, StepId compile) {
     const std::string input = plan.steps[compile].input();
-    const std::optional<StepId> preprocess = find_step(plan, Tool::Preprocessor, [&](const Step& step) { return step.output() == input; });
-    return preprocess && *preprocess < compile && is_temporary(input) ? std::optional(Pass{*preprocess, compile}) : std::nullopt;
+    const std::optional<StepId> preprocess =
+        find_step(plan, Tool::Preprocessor, [&](const Step& step) { return step.output() == input; });
+    return preprocess && *preprocess < compile && is_temporary(input) ? std::optional(Pass{*preprocess, compile})
+                                                                      : std::nullopt;
 }
 
 std::string in_work_folder(const std::string& name) { return fmt::format("{}/{}", work_folder, name); }
 
 std::optional<HostSteps> host_steps(const Plan& plan, Pass pass, const std::vector<Pass>& device_passes) {
     const Step& front_end = plan.steps[pass.compile];
-    const auto stub = std::ranges::find(device_passes, in_work_folder(front_end.value("--stub_file_name")),
-                                        [&](const Pass& device) { return plan.steps[device.compile].value("--stub_file_name"); });
+    const auto stub =
+        std::ranges::find(device_passes, in_work_folder(front_end.value("--stub_file_name")),
+                          [&](const Pass& device) { return plan.steps[device.compile].value("--stub_file_name"); });
     if (stub == device_passes.end()) {
         return std::nullopt;
     }
     const std::string embedded = in_work_folder(plan.steps[stub->compile].value("--include_file_name"));
-    const auto compile = find_step(plan, Tool::HostCompiler, [&](const Step& step) { return step.input() == front_end.value("--gen_c_file_name"); });
-    const auto packer = find_step(plan, Tool::Packer, [&](const Step& step) { return step.value("--embedded-fatbin") == embedded; });
+    const auto compile = find_step(plan, Tool::HostCompiler, [&](const Step& step) {
+        return step.input() == front_end.value("--gen_c_file_name");
+    });
+    const auto packer =
+        find_step(plan, Tool::Packer, [&](const Step& step) { return step.value("--embedded-fatbin") == embedded; });
     if (!compile || !packer) {
         return std::nullopt;
     }
@@ -84,7 +91,8 @@ std::optional<Unit> make_unit(const Plan& plan, const std::vector<StepId>& compi
         unit.steps.push_back(unit.host->compile);
     }
     for (StepId id = 0; id < plan.steps.size(); ++id) {
-        if (plan.steps[id].tool == Tool::Dependencies && std::ranges::count(preprocessors_for(plan, id), unit.device_passes[0].preprocess) > 0) {
+        if (plan.steps[id].tool == Tool::Dependencies &&
+            std::ranges::count(preprocessors_for(plan, id), unit.device_passes[0].preprocess) > 0) {
             unit.dependencies = id;
             unit.steps.push_back(id);
         }
@@ -134,7 +142,8 @@ std::vector<std::vector<StepId>> find_needs(const Plan& plan, const std::vector<
         const Step& step = plan.steps[id];
         std::set<StepId> earlier;
         Words files = step.temporary_files();
-        std::ranges::copy_if(step.words, std::back_inserter(files), [&](const std::string& word) { return last_named_by.contains(word); });
+        std::ranges::copy_if(step.words, std::back_inserter(files),
+                             [&](const std::string& word) { return last_named_by.contains(word); });
         if (!step.output().empty()) {
             files.push_back(step.output());
         }
@@ -152,7 +161,8 @@ std::vector<std::vector<StepId>> find_needs(const Plan& plan, const std::vector<
     // The generated host code includes files that its compile does not name.
     for (const Unit& unit : units) {
         if (unit.host) {
-            needs[unit.host->compile].insert(needs[unit.host->compile].end(), {unit.host->packer, unit.device_passes[unit.host->stub_pass].compile});
+            needs[unit.host->compile].insert(needs[unit.host->compile].end(),
+                                             {unit.host->packer, unit.device_passes[unit.host->stub_pass].compile});
         }
     }
     return needs;

@@ -34,8 +34,8 @@ private:
         d_.on_device |= one_of(word, {"device", "global", "constant", "shared", "managed", "tile", "tile_global"});
         d_.is_kernel |= word == "global" || word == "tile_global";
         d_.is_device_builtin |= word == "device_builtin";
-        d_.is_forced |= one_of(word, {"constructor", "destructor", "used", "retain", "section", "alias", "ifunc", "symver",
-                                      "init_priority", "externally_visible", "dllexport"});
+        d_.is_forced |= one_of(word, {"constructor", "destructor", "used", "retain", "section", "alias", "ifunc",
+                                      "symver", "init_priority", "externally_visible", "dllexport"});
     }
 
     void read_noise() {
@@ -55,7 +55,8 @@ private:
                 at_ += kind(1) == Kind::Literal ? 2U : 1U;
             } else if (kind() == Kind::Template && kind(1) == Kind::Less) {
                 d_.is_specialization |= kind(2) == Kind::Greater;
-                d_.template_parameters = kind(2) == Kind::Greater || d_.is_template() ? d_.template_parameters : at_ + 1;
+                d_.template_parameters =
+                    kind(2) == Kind::Greater || d_.is_template() ? d_.template_parameters : at_ + 1;
                 at_ = g_.skip_angles(at_ + 1);
             } else if (kind() == Kind::Template) {
                 d_.is_instantiation = true;
@@ -100,7 +101,9 @@ private:
         return finish(Form::Alias);
     }
 
-    [[nodiscard]] bool has_type() const { return d_.is_builtin_type || d_.is_deduced || d_.has_class_key || d_.type.valid(); }
+    [[nodiscard]] bool has_type() const {
+        return d_.is_builtin_type || d_.is_deduced || d_.has_class_key || d_.type.valid();
+    }
 
     bool read_specifiers() {
         for (read_noise(); true; read_noise()) {
@@ -152,8 +155,8 @@ private:
     [[nodiscard]] bool is_nested_declarator(Index paren) const {
         const Kind inside = g_.kind(g_.skip_noise(paren + 1));
         const Index after = g_.source.after(paren);
-        return inside == Kind::Star || inside == Kind::Amp || inside == Kind::AmpAmp || g_.kind(after) == Kind::OpenParen ||
-               (g_.kind(after) == Kind::OpenBracket && !g_.is_attribute(after));
+        return inside == Kind::Star || inside == Kind::Amp || inside == Kind::AmpAmp ||
+               g_.kind(after) == Kind::OpenParen || (g_.kind(after) == Kind::OpenBracket && !g_.is_attribute(after));
     }
 
     void read_class() {
@@ -224,7 +227,8 @@ private:
     }
 
     bool read_variable_tail() {
-        for (read_noise(); kind() == Kind::OpenBracket || kind() == Kind::OpenParen || kind() == Kind::Asm; read_noise()) {
+        for (read_noise(); kind() == Kind::OpenBracket || kind() == Kind::OpenParen || kind() == Kind::Asm;
+             read_noise()) {
             d_.is_pointer = true;
             step();
         }
@@ -299,7 +303,8 @@ private:
     /// Whether `T x(...)` surely declares a function, and not a variable with an initialiser.
     [[nodiscard]] bool holds_parameters(Index paren) const {
         const std::vector<Range> items = g_.items(paren);
-        return g_.kind(paren + 1) == Kind::Close || std::ranges::any_of(items, [&](Range item) { return is_parameter(item); });
+        return g_.kind(paren + 1) == Kind::Close ||
+               std::ranges::any_of(items, [&](Range item) { return is_parameter(item); });
     }
 
     [[nodiscard]] bool is_parameter(Range item) const {
@@ -323,8 +328,10 @@ private:
         }
         const bool ends_in_pointer = g_.kind(item.end - 1) == Kind::Star || g_.kind(item.end - 1) == Kind::Amp ||
                                      g_.kind(item.end - 1) == Kind::AmpAmp;
-        const bool is_known_type = g_.facts[g_.source.name(id.name)].is_only_type() && (!id.qualified() || id.arguments != none);
-        // A variable template cannot be told from a function template here, and neither has an effect until it is named.
+        const bool is_known_type =
+            g_.facts[g_.source.name(id.name)].is_only_type() && (!id.qualified() || id.arguments != none);
+        // A variable template cannot be told from a function template here, and neither has an effect until it is
+        // named.
         return first == Kind::Typename || next == Kind::Const || ends_in_pointer || is_known_type || d_.is_template() ||
                d_.is_specialization || d_.is_extern;
     }
@@ -348,7 +355,8 @@ Declaration read_declaration(const Grammar& grammar, Index first, bool in_class)
     Declaration unclassified;
     unclassified.end = grammar.kind(at) == Kind::Semicolon ? at + 1 : at;
     // The `inline` of an inline namespace belongs to the namespace.
-    const bool before_inline_namespace = grammar.kind(at) == Kind::Namespace && grammar.kind(at - 1) == Kind::Inline && at - 1 > first;
+    const bool before_inline_namespace =
+        grammar.kind(at) == Kind::Namespace && grammar.kind(at - 1) == Kind::Inline && at - 1 > first;
     unclassified.end -= before_inline_namespace ? 1U : 0U;
     return unclassified;
 }

@@ -66,13 +66,18 @@ private:
 
 /// Whether the standard library may call this function without having heard of it.
 bool is_customization(const Source& source, const Declaration& d) {
-    return d.form == Form::Function && one_of(source.spelling(d.name.name), {"operator", "swap", "iter_swap", "iter_move", "begin", "end", "get"});
+    return d.form == Form::Function &&
+           one_of(source.spelling(d.name.name), {"operator", "swap", "iter_swap", "iter_move", "begin", "end", "get"});
 }
 
 class Spread {
 public:
     Spread(const Tree& tree, const Users& users, bool into_toolkit)
-        : tree_(tree), users_(users), into_toolkit_(into_toolkit), marked_(tree.nodes.size()), exported_(tree.nodes.size()) {}
+        : tree_(tree),
+          users_(users),
+          into_toolkit_(into_toolkit),
+          marked_(tree.nodes.size()),
+          exported_(tree.nodes.size()) {}
 
     void add_source(Index id) {
         const Index owner = tree_.nodes[id].owner;
@@ -116,7 +121,8 @@ private:
         if (is_implicit && !is_known_library(node.origin)) {
             const Index head_end = std::min({d.end, d.body, d.type_body});
             for (Index at = node.first; at < head_end; ++at) {
-                if (source.kind(at) == Kind::Name && (d.form == Form::Unclassified || tree_.facts[source.name(at)].is_class)) {
+                if (source.kind(at) == Kind::Name &&
+                    (d.form == Form::Unclassified || tree_.facts[source.name(at)].is_class)) {
                     export_name(node, source.name(at), all_realms);
                 }
             }
@@ -187,10 +193,12 @@ bool has_device_data(const Tree& tree, const Node& body, const Options& options)
 bool has_generic_lambda(const Source& source, const Node& node) {
     for (Index at = node.first; at < node.end; ++at) {
         const Index next = source.after(at);
-        if (source.kind(at) == Kind::OpenBracket && source.kind(next) == Kind::Less && source.kind(at - 1) != Kind::Name) {
+        if (source.kind(at) == Kind::OpenBracket && source.kind(next) == Kind::Less &&
+            source.kind(at - 1) != Kind::Name) {
             return true;
         }
-        for (Index inner = next + 1; source.kind(at) == Kind::OpenBracket && source.kind(next) == Kind::OpenParen && source.kind(inner) != Kind::Close;
+        for (Index inner = next + 1; source.kind(at) == Kind::OpenBracket && source.kind(next) == Kind::OpenParen &&
+                                     source.kind(inner) != Kind::Close;
              inner = source.after(inner)) {
             if (source.kind(inner) == Kind::Auto) {
                 return true;
@@ -219,9 +227,11 @@ bool is_used_outside(const Tree& tree, const Users& users, Index class_node, con
 bool offers_callback(const Tree& tree, const Users& users, const Node& node) {
     const Declaration& d = tree.declaration_of(node);
     const Declaration& owner = tree.declaration_of(tree.nodes[node.owner]);
-    const bool is_member = node.part == Part::Member && node.in_template && is_used_outside(tree, users, node.owner, owner);
+    const bool is_member =
+        node.part == Part::Member && node.in_template && is_used_outside(tree, users, node.owner, owner);
     const bool is_free_customization = node.part == Part::Declaration && is_customization(tree.source, d);
-    return d.form == Form::Unclassified || (node.in_template && (is_member || is_free_customization || node.has_effect)) ||
+    return d.form == Form::Unclassified ||
+           (node.in_template && (is_member || is_free_customization || node.has_effect)) ||
            (node.part == Part::Declaration && node.first > 0 && has_generic_lambda(tree.source, node));
 }
 
@@ -236,14 +246,16 @@ Effects find_effects(const Tree& tree, const MentionFinder& finder, const Option
         if (node.part != Part::Block && creates_when_instantiated(node, tree.declaration_of(node))) {
             creators.push_back(id);
         }
-        if (node.part != Part::Block && is_device_template(node, tree.declaration_of(node), options.constexpr_runs_on_device)) {
+        if (node.part != Part::Block &&
+            is_device_template(node, tree.declaration_of(node), options.constexpr_runs_on_device)) {
             device_templates.push_back(id);
         }
         if (node.part == Part::Body && options.keeps_unused_device_data && has_device_data(tree, node, options)) {
             (node.in_template ? creators : holders).push_back(id);
         }
     }
-    const bool toolkit_creates = std::ranges::any_of(creators, [&](Index id) { return tree.nodes[id].origin == Origin::Toolkit; });
+    const bool toolkit_creates =
+        std::ranges::any_of(creators, [&](Index id) { return tree.nodes[id].origin == Origin::Toolkit; });
     const Users users(tree, finder, toolkit_creates ? Origin::Toolkit : Origin::System);
     const auto spread = [&](const std::vector<Index>& sources, bool into_toolkit) {
         Spread walk(tree, users, into_toolkit);
@@ -258,7 +270,8 @@ Effects find_effects(const Tree& tree, const MentionFinder& finder, const Option
     }
     for (Index id = 0; id < tree.nodes.size() && !effects.standard_calls_back; ++id) {
         if (const Node& node = tree.nodes[id]; node.part != Part::Block && !is_known_library(node.origin)) {
-            effects.standard_calls_back = offers_callback(tree, users, node) || (toolkit_creates && effects.creates[id]);
+            effects.standard_calls_back =
+                offers_callback(tree, users, node) || (toolkit_creates && effects.creates[id]);
         }
     }
     return effects;

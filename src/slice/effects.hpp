@@ -10,7 +10,8 @@ namespace cukiln::slice {
 struct Effects {
     /// It may create a kernel, a device variable, or a static member whose initialiser runs.
     std::vector<bool> creates;
-    /// It may be the first use of a device template. The order of first uses sets the layout of the GPU's constant data.
+    /// It may be the first use of a device template. The order of first uses sets the layout of the GPU's constant
+    /// data.
     std::vector<bool> orders;
     /// Whether a standard template may instantiate one of the program's own, or one that creates something.
     bool standard_calls_back = false;

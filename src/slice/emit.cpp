@@ -18,7 +18,8 @@ constexpr std::string_view end_quiet = "\n#pragma nv_diagnostic pop";
 
 class Layout {
 public:
-    Layout(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet, const std::vector<bool>& hidden) : tree_(tree), live_(live), quiet_(quiet), hidden_(hidden) {}
+    Layout(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet, const std::vector<bool>& hidden)
+        : tree_(tree), live_(live), quiet_(quiet), hidden_(hidden) {}
 
     std::vector<Piece> make() && {
         while (!live_.empty()) {
@@ -126,7 +127,8 @@ public:
     explicit Placer(const Source& source) : source_(source) {}
 
     void place(Index token, std::string& out) {
-        constexpr std::size_t widest_padding = 4096;  // A line with many declarations must not cost its length for each.
+        constexpr std::size_t widest_padding =
+            4096;  // A line with many declarations must not cost its length for each.
         const Region& region = source_.region_of(token);
         if (&region != region_ || source_.tokens[token].offset < offset_) {
             region_ = &region;
@@ -140,8 +142,8 @@ public:
             line_start_ = offset_ + passed.rfind('\n') + 1;
         }
         offset_ += passed.size();
-        fmt::format_to(std::back_inserter(out), "\n# {} {}{}{}\n", line_, region.marker.quoted_file, region.marker.system ? " 3" : "",
-                       region.marker.extern_c ? " 4" : "");
+        fmt::format_to(std::back_inserter(out), "\n# {} {}{}{}\n", line_, region.marker.quoted_file,
+                       region.marker.system ? " 3" : "", region.marker.extern_c ? " 4" : "");
         out.append(std::min(offset_ - line_start_, widest_padding), ' ');
     }
 
@@ -154,7 +156,8 @@ private:
 };
 
 void append_code(const Source& source, std::size_t offset, std::size_t end, std::string& out) {
-    for (auto include = std::ranges::lower_bound(source.includes, offset); include != source.includes.end() && *include < end; ++include) {
+    for (auto include = std::ranges::lower_bound(source.includes, offset);
+         include != source.includes.end() && *include < end; ++include) {
         out += source.text.substr(offset, *include - offset);
         offset = source.text.find('\n', *include);
     }
@@ -163,14 +166,16 @@ void append_code(const Source& source, std::size_t offset, std::size_t end, std:
 
 }  // namespace
 
-std::vector<Piece> pieces_of(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet, const std::vector<bool>& hidden) {
+std::vector<Piece> pieces_of(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet,
+                             const std::vector<bool>& hidden) {
     return Layout(tree, live, quiet, hidden).make();
 }
 
 std::string text_of(const Source& source, std::span<const Piece> pieces, bool hide) {
     // The first markers name the main file and, in a debug build, the working folder.
     std::string out(source.text.substr(0, source.text.find('\n')));
-    if (const std::string_view second = source.text.substr(out.size(), source.text.find('\n', out.size() + 1) - out.size());
+    if (const std::string_view second =
+            source.text.substr(out.size(), source.text.find('\n', out.size() + 1) - out.size());
         second.ends_with("//\"")) {
         out += second;
     }
@@ -185,7 +190,8 @@ std::string text_of(const Source& source, std::span<const Piece> pieces, bool hi
             fmt::format_to(std::back_inserter(out), " {{ __asm__(\"{}{}\"); }}", placeholder, first);
             continue;
         }
-        while (at + 1 < pieces.size() && pieces[at + 1].text.empty() && !(hide && pieces[at + 1].can_hide) && pieces[at + 1].tokens.first == pieces[at].tokens.end) {
+        while (at + 1 < pieces.size() && pieces[at + 1].text.empty() && !(hide && pieces[at + 1].can_hide) &&
+               pieces[at + 1].tokens.first == pieces[at].tokens.end) {
             ++at;
         }
         const Index last = pieces[at].tokens.end - 1;
@@ -205,7 +211,8 @@ std::optional<std::string> reveal(const Source& source, std::string_view generat
         out += generated.substr(0, at);
         generated.remove_prefix(at + opening.size());
         Index brace = none;
-        generated.remove_prefix(static_cast<std::size_t>(std::from_chars(generated.data(), generated.data() + generated.size(), brace).ptr - generated.data()));
+        generated.remove_prefix(static_cast<std::size_t>(
+            std::from_chars(generated.data(), generated.data() + generated.size(), brace).ptr - generated.data()));
         if (brace >= source.token_count || source.kind(brace) != Kind::OpenBrace || !generated.starts_with(closing)) {
             return std::nullopt;
         }
@@ -229,8 +236,10 @@ Digest PieceDigester::digest(std::span<const Piece> pieces) {
         const auto [run, is_new] = runs_.try_emplace(pair_of(piece.tokens.first, piece.tokens.end));
         if (is_new) {
             const Index offset = source_.tokens[piece.tokens.first].offset;
-            run->second = digest_of_tokens(source_.text.substr(offset, source_.end_offset(piece.tokens.end - 1) - offset));
-            run->second.low += static_cast<unsigned>(source_.region_of(piece.tokens.first).origin);  // It decides which warnings show.
+            run->second =
+                digest_of_tokens(source_.text.substr(offset, source_.end_offset(piece.tokens.end - 1) - offset));
+            run->second.low +=
+                static_cast<unsigned>(source_.region_of(piece.tokens.first).origin);  // It decides which warnings show.
         }
         parts.push_back(run->second);
     }

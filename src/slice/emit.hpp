@@ -18,7 +18,8 @@ struct Piece {
 
 /// Lays out `live` nodes, in source order. A body that is not live becomes a stub.
 /// The `quiet` ones, also in order, get no warning about being unused.
-std::vector<Piece> pieces_of(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet, const std::vector<bool>& hidden);
+std::vector<Piece> pieces_of(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet,
+                             const std::vector<bool>& hidden);
 
 /// Preprocessed text in which every token has its old file, line and column.
 /// With `hide`, the bodies that can be hidden are left out, and a placeholder marks each.

@@ -14,14 +14,16 @@ struct ClassItem {
 
 class GateFinder {
 public:
-    GateFinder(const Tree& tree, const Node& node) : tree_(tree), node_(node), d_(tree.declaration_of(node)), g_(tree.grammar()) {}
+    GateFinder(const Tree& tree, const Node& node)
+        : tree_(tree), node_(node), d_(tree.declaration_of(node)), g_(tree.grammar()) {}
 
     Gates find() && {
         const QualifiedId& id = d_.form == Form::Type ? d_.type : d_.name;
         if (node_.lookup_namespace != none) {
             gates_.all.push_back({node_.lookup_namespace, 0});
         }
-        if (!id.valid() || d_.form == Form::Guide || d_.form == Form::UsingDeclaration || d_.form == Form::UsingDirective) {
+        if (!id.valid() || d_.form == Form::Guide || d_.form == Form::UsingDeclaration ||
+            d_.form == Form::UsingDirective) {
             return std::move(gates_);
         }
         add_wide_character_gates(id);
@@ -32,7 +34,8 @@ public:
             }
         } else if (d_.form == Form::Function) {
             add_parameter_gates();
-        } else if (id.arguments != none && (d_.is_template() || d_.is_specialization || d_.is_instantiation) && read_template_parameters()) {
+        } else if (id.arguments != none && (d_.is_template() || d_.is_specialization || d_.is_instantiation) &&
+                   read_template_parameters()) {
             add_all(class_items(id.arguments));
         }
         return std::move(gates_);
@@ -47,8 +50,10 @@ private:
 
     /// The standard library has everything again for `wchar_t`, which few programs use.
     void add_wide_character_gates(const QualifiedId& id) {
-        const bool is_exact = d_.is_specialization || d_.is_instantiation || (!d_.is_template() && tree_.class_qualifier(id) != none);
-        const Index end = d_.form == Form::Function && tree_.class_qualifier(id) == none ? tree_.source.after(d_.parameters) : id.end;
+        const bool is_exact =
+            d_.is_specialization || d_.is_instantiation || (!d_.is_template() && tree_.class_qualifier(id) != none);
+        const Index end =
+            d_.form == Form::Function && tree_.class_qualifier(id) == none ? tree_.source.after(d_.parameters) : id.end;
         for (Index at = id.first; node_.origin == Origin::Standard && is_exact && at < end; ++at) {
             if (g_.kind(at) == Kind::BuiltinType && is_wide_character(tree_.source.spelling(at))) {
                 gates_.all.push_back({tree_.source.name(at), all_realms});
@@ -73,8 +78,9 @@ private:
         }
         std::vector<ClassItem> items = class_items(d_.parameters);
         std::vector<ClassItem> certain;
-        std::ranges::copy_if(items, std::back_inserter(certain),
-                             [&](const ClassItem& item) { return is_exact || item.is_deduced || item.is_mutable_reference; });
+        std::ranges::copy_if(items, std::back_inserter(certain), [&](const ClassItem& item) {
+            return is_exact || item.is_deduced || item.is_mutable_reference;
+        });
         // Any other parameter may be reached through a conversion. The known libraries do not convert all operands.
         if (certain.empty() && is_operator && is_known && !is_exact) {
             std::ranges::transform(items, std::back_inserter(gates_.any), &ClassItem::gate);
@@ -83,7 +89,8 @@ private:
         // The standard library's only shift operators that take any two types are those for temporary streams.
         const std::string_view symbol = tree_.source.text.substr(tree_.source.tokens[d_.name.name + 1].offset, 2);
         if (const NameId stream = tree_.source.names.find("ios_base");
-            is_operator && items.empty() && node_.origin == Origin::Standard && (symbol == "<<" || symbol == ">>") && stream != none) {
+            is_operator && items.empty() && node_.origin == Origin::Standard && (symbol == "<<" || symbol == ">>") &&
+            stream != none) {
             gates_.all.push_back({stream, all_realms});
         }
     }
@@ -121,7 +128,8 @@ private:
         return arguments != none && std::ranges::any_of(g_.items(arguments), [&](Range item) {
                    const Index at = skip_qualifiers(item.first);
                    const Kind next = g_.kind(at + 1);
-                   return is_parameter(at) && (at + 1 == item.end || (at + 2 == item.end && (next == Kind::Ellipsis || next == Kind::Star)));
+                   return is_parameter(at) && (at + 1 == item.end ||
+                                               (at + 2 == item.end && (next == Kind::Ellipsis || next == Kind::Star)));
                });
     }
 
@@ -136,7 +144,8 @@ private:
             // A using-declaration may have brought the class here from any realm.
             return Gate{name, facts.is_imported ? all_realms : realms};
         }
-        if (realms != 0 && !facts.is_class && !facts.is_value && facts.alias_of != none && tree_.facts[facts.alias_of].is_only_class()) {
+        if (realms != 0 && !facts.is_class && !facts.is_value && facts.alias_of != none &&
+            tree_.facts[facts.alias_of].is_only_class()) {
             return Gate{facts.alias_of, all_realms};
         }
         return std::nullopt;
@@ -148,7 +157,9 @@ private:
             const QualifiedId id = g_.read_id(skip_qualifiers(item.first));
             const std::optional<Gate> gate = gate_for(id);
             Index at = id.end;
-            while (gate && at < item.end && (g_.kind(at) == Kind::Star || g_.kind(at) == Kind::Amp || g_.kind(at) == Kind::AmpAmp || g_.kind(at) == Kind::Const)) {
+            while (gate && at < item.end &&
+                   (g_.kind(at) == Kind::Star || g_.kind(at) == Kind::Amp || g_.kind(at) == Kind::AmpAmp ||
+                    g_.kind(at) == Kind::Const)) {
                 ++at;
             }
             const bool is_plain = at == item.end || (at + 1 == item.end && g_.kind(at) == Kind::Name);

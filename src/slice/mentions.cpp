@@ -15,8 +15,8 @@ void add_mentions(const Names& names, std::string_view spellings, std::vector<Me
 struct MentionFinder::Walk {
     std::vector<Mention>& mentions;
     Sight sight;
-    Index declared;     ///< The position of the node's own name.
-    NameId own_class;   ///< Naming it without arguments deduces nothing.
+    Index declared;    ///< The position of the node's own name.
+    NameId own_class;  ///< Naming it without arguments deduces nothing.
     bool own_name;
     bool is_member;
     bool sees_members;  ///< Whether a plain name may be a member.
@@ -34,11 +34,12 @@ MentionFinder::MentionFinder(const Tree& tree) : tree_(tree) {
         mention.realms = 0;
     }
     add_mentions(names, "get tuple_size tuple_element", binding_);
-    add_mentions(names,
-                 "coroutine_traits coroutine_handle promise_type get_return_object get_return_object_on_allocation_failure "
-                 "initial_suspend final_suspend return_void return_value yield_value unhandled_exception await_transform "
-                 "await_ready await_suspend await_resume from_address from_promise address promise nothrow",
-                 coroutine_);
+    add_mentions(
+        names,
+        "coroutine_traits coroutine_handle promise_type get_return_object get_return_object_on_allocation_failure "
+        "initial_suspend final_suspend return_void return_value yield_value unhandled_exception await_transform "
+        "await_ready await_suspend await_resume from_address from_promise address promise nothrow",
+        coroutine_);
     add_mentions(names, "strong_ordering weak_ordering partial_ordering", comparison_);
     add_mentions(names, "type_info", type_info_);
 }
@@ -59,17 +60,21 @@ void MentionFinder::find(Index id, bool own_name, std::vector<Mention>& mentions
     const Index qualifier = tree_.class_qualifier(owner.form == Form::Type ? owner.type : owner.name);
     const Index own_class = qualifier != none ? qualifier : owner.has_class_key ? owner.type.name : none;
     const bool declares = d.form != Form::UsingDeclaration && d.form != Form::UsingDirective && !d.is_instantiation;
-    const bool names_class = own_class != none && source.kind(own_class) == Kind::Name && owner.form != Form::UsingDeclaration;
+    const bool names_class =
+        own_class != none && source.kind(own_class) == Kind::Name && owner.form != Form::UsingDeclaration;
     Walk walk{mentions,
               tree_.sights[node.sight],
-              !declares ? none : d.form == Form::Type ? d.type.name : d.name.name,
+              !declares              ? none
+              : d.form == Form::Type ? d.type.name
+                                     : d.name.name,
               names_class && node.part != Part::Body ? source.name(own_class) : none,
               own_name,
               (node.part == Part::Member && !d.is_friend) || (qualifier != none && d.form == Form::Function),
-              qualifier != none || owner.type_body != none || owner.form == Form::Unclassified || (owner.name.valid() && owner.name.qualified()),
+              qualifier != none || owner.type_body != none || owner.form == Form::Unclassified ||
+                  (owner.name.valid() && owner.name.qualified()),
               d.form == Form::Alias && d.is_template(),
-              node.part != Part::Body ? none
-              : qualifier == none     ? node.owner
+              node.part != Part::Body                        ? none
+              : qualifier == none                            ? node.owner
               : names_class && is_known_library(node.origin) ? tree_.facts[source.name(qualifier)].only_definition
                                                              : none};
     tree_.for_own_tokens(id, [&](Range range) {
@@ -97,7 +102,9 @@ void MentionFinder::visit_name(Walk& walk, Index at) const {
         // After a name, `::` may still start a new one, as in `T ::f()` or `x > ::y`.
         const Kind left = before == 0 ? Kind::End : source.kind(before - 1);
         const bool after_name = left == Kind::Name;
-        const bool surely_qualifies = after_name && source.tokens[before].offset == source.tokens[before - 1].offset + source.spelling(before - 1).size();
+        const bool surely_qualifies =
+            after_name &&
+            source.tokens[before].offset == source.tokens[before - 1].offset + source.spelling(before - 1).size();
         mention.realms = (after_name ? walk.entered : 0) | (surely_qualifies ? 0 : walk.sight.global);
         mention.uses |= after_name || left == Kind::Greater || left == Kind::Close ? as_member : 0U;
     } else if (previous == Kind::Dot && next != Kind::Scope) {
@@ -105,10 +112,13 @@ void MentionFinder::visit_name(Walk& walk, Index at) const {
     } else if (previous == Kind::Arrow) {
         // Or a trailing return type, which never follows a name or `this`, and is never called.
         const Kind left = before == 0 ? Kind::End : source.kind(before - 1);
-        const bool is_call = next == Kind::OpenParen && source.kind(at + 2) != Kind::Star && source.kind(at + 2) != Kind::Amp;
-        mention.realms = next != Kind::Scope && (left == Kind::Name || left == Kind::This || is_call) ? 0 : mention.realms;
+        const bool is_call =
+            next == Kind::OpenParen && source.kind(at + 2) != Kind::Star && source.kind(at + 2) != Kind::Amp;
+        mention.realms =
+            next != Kind::Scope && (left == Kind::Name || left == Kind::This || is_call) ? 0 : mention.realms;
         mention.uses |= as_member;
-    } else if (next == Kind::OpenParen && walk.hiding_class != none && tree_.has_member_function(walk.hiding_class, name)) {
+    } else if (next == Kind::OpenParen && walk.hiding_class != none &&
+               tree_.has_member_function(walk.hiding_class, name)) {
         mention = {0, name, any_use | as_member};
     } else {
         mention.uses |= walk.sees_members ? as_member : 0U;
@@ -130,7 +140,8 @@ void MentionFinder::visit_name(Walk& walk, Index at) const {
     walk.mentions.push_back(mention);
 
     constexpr std::string_view builtin = "__builtin_";
-    if (const std::string_view spelling = source.spelling(at); next == Kind::OpenParen && spelling.starts_with(builtin)) {
+    if (const std::string_view spelling = source.spelling(at);
+        next == Kind::OpenParen && spelling.starts_with(builtin)) {
         walk.mentions.push_back({global_realm, source.names.find(spelling.substr(builtin.size())), any_use});
     }
 }
@@ -138,7 +149,9 @@ void MentionFinder::visit_name(Walk& walk, Index at) const {
 void MentionFinder::visit_keyword(Walk& walk, Index at) const {
     const Source& source = tree_.source;
     switch (source.kind(at)) {
-        case Kind::Implied: walk.mentions.push_back({all_realms, source.name(at), any_use | as_member | as_call | as_suffix}); break;
+        case Kind::Implied:
+            walk.mentions.push_back({all_realms, source.name(at), any_use | as_member | as_call | as_suffix});
+            break;
         case Kind::BuiltinType:
             if (is_wide_character(source.spelling(at))) {
                 walk.mentions.push_back({all_realms, source.name(at), any_use});
@@ -165,8 +178,9 @@ void MentionFinder::visit_keyword(Walk& walk, Index at) const {
             break;
         case Kind::Auto: {
             Index next = at + 1;
-            while (source.kind(next) == Kind::Const || source.kind(next) == Kind::Volatile || source.kind(next) == Kind::Static ||
-                   source.kind(next) == Kind::Amp || source.kind(next) == Kind::AmpAmp) {
+            while (source.kind(next) == Kind::Const || source.kind(next) == Kind::Volatile ||
+                   source.kind(next) == Kind::Static || source.kind(next) == Kind::Amp ||
+                   source.kind(next) == Kind::AmpAmp) {
                 ++next;
             }
             if (source.kind(next) == Kind::OpenBracket) {

@@ -20,9 +20,10 @@ constexpr std::array keywords{
     std::pair{Kind::Asm, "asm __asm __asm__"sv},
     std::pair{Kind::Attribute, "__attribute__ __attribute __declspec alignas _Alignas"sv},
     std::pair{Kind::Auto, "auto"sv},
-    std::pair{Kind::BuiltinType,
-              "void bool char wchar_t char16_t char32_t short int long float double signed unsigned __signed __signed__ "
-              "__int128 _Complex __complex__"sv},
+    std::pair{
+        Kind::BuiltinType,
+        "void bool char wchar_t char16_t char32_t short int long float double signed unsigned __signed __signed__ "
+        "__int128 _Complex __complex__"sv},
     std::pair{Kind::Cast, "static_cast dynamic_cast const_cast reinterpret_cast"sv},
     std::pair{Kind::Catch, "catch"sv},
     std::pair{Kind::ClassKey, "class struct union"sv},
@@ -39,8 +40,9 @@ constexpr std::array keywords{
     std::pair{Kind::For, "for"sv},
     std::pair{Kind::Friend, "friend"sv},
     std::pair{Kind::Inline, "inline __inline __inline__"sv},
-    std::pair{Kind::Keyword,
-              "alignof __alignof__ break case continue delete do else goto if new noexcept return sizeof switch throw while"sv},
+    std::pair{
+        Kind::Keyword,
+        "alignof __alignof__ break case continue delete do else goto if new noexcept return sizeof switch throw while"sv},
     std::pair{Kind::Literal, "true false nullptr __null"sv},
     std::pair{Kind::Namespace, "namespace"sv},
     std::pair{Kind::Operator, "operator"sv},
@@ -59,7 +61,9 @@ constexpr std::array keywords{
     std::pair{Kind::Volatile, "volatile __volatile __volatile__"sv},
 };
 
-std::uint32_t hash_of(std::string_view spelling) { return static_cast<std::uint32_t>(XXH3_64bits(spelling.data(), spelling.size())); }
+std::uint32_t hash_of(std::string_view spelling) {
+    return static_cast<std::uint32_t>(XXH3_64bits(spelling.data(), spelling.size()));
+}
 
 }  // namespace
 

@@ -7,7 +7,9 @@
 
 namespace cukiln::slice {
 
-inline bool is_wide_character(std::string_view type) { return type == "wchar_t" || type == "char16_t" || type == "char32_t"; }
+inline bool is_wide_character(std::string_view type) {
+    return type == "wchar_t" || type == "char16_t" || type == "char32_t";
+}
 
 /// Gives each distinct spelling a small number. The spellings must outlive the table.
 class Names {

@@ -89,7 +89,9 @@ void Reach::see(const Mention& mention) {
 
 bool Reach::passes_gates(Index id) {
     const Gates& gates = gates_.at(id);
-    const auto is_open = [&](const Gate& gate) { return gate.realms == 0 ? seen_[gate.name].uses != 0 : is_seen(gate.name, gate.realms); };
+    const auto is_open = [&](const Gate& gate) {
+        return gate.realms == 0 ? seen_[gate.name].uses != 0 : is_seen(gate.name, gate.realms);
+    };
     return std::ranges::all_of(gates.all, is_open) && (gates.any.empty() || std::ranges::any_of(gates.any, is_open));
 }
 
@@ -128,8 +130,10 @@ void Reach::close() {
         const Index id = order_[followed_];
         add_mentions(mentions_of(id));
         const Node& node = tree_.nodes[id];
-        for (Index child = id + 1; node.part != Part::Block && child < node.subtree_end; child = tree_.nodes[child].subtree_end) {
-            if ((rules_.with_parent[child] || offered_[child]) && !(without_kernels_ && tree_.declaration_of(node).is_kernel)) {
+        for (Index child = id + 1; node.part != Part::Block && child < node.subtree_end;
+             child = tree_.nodes[child].subtree_end) {
+            if ((rules_.with_parent[child] || offered_[child]) &&
+                !(without_kernels_ && tree_.declaration_of(node).is_kernel)) {
                 add_node(child);
             }
         }

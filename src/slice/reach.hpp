@@ -21,7 +21,9 @@ public:
     void close();
 
     [[nodiscard]] bool is_live(Index id) const { return live_[id]; }
-    [[nodiscard]] bool is_seen(NameId name, Realms realms) const { return name != none && (seen_[name].realms & realms) != 0; }
+    [[nodiscard]] bool is_seen(NameId name, Realms realms) const {
+        return name != none && (seen_[name].realms & realms) != 0;
+    }
     /// In source order.
     [[nodiscard]] std::vector<Index> live_nodes() const;
     /// Valid until the next call of a method that is not const.

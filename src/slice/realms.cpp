@@ -25,7 +25,9 @@ void RealmTable::add_alias(NameId name, Realms target) {
     namespaces_[name].alias_for |= target;
 }
 
-void RealmTable::add_directive(Realms from, Realms target) { directives_[static_cast<unsigned>(std::countr_zero(from))] |= target; }
+void RealmTable::add_directive(Realms from, Realms target) {
+    directives_[static_cast<unsigned>(std::countr_zero(from))] |= target;
+}
 
 std::string_view RealmTable::name_of(Realms realm, const Names& names) const {
     const auto found = std::ranges::find(namespaces_, realm, [](const auto& entry) { return entry.second.top_level; });

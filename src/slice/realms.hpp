@@ -34,7 +34,9 @@ public:
     /// The top-level namespace that is this realm and no other; empty if there is none.
     [[nodiscard]] std::string_view name_of(Realms realm, const Names& names) const;
     /// As of the directives added so far.
-    [[nodiscard]] Sight sight_from(Realms realm) const { return {realm, with_directives(realm | global_realm), with_directives(global_realm)}; }
+    [[nodiscard]] Sight sight_from(Realms realm) const {
+        return {realm, with_directives(realm | global_realm), with_directives(global_realm)};
+    }
     /// The realms that `name::` leads to, where `name` was looked up in `searched`. None if it is no namespace.
     [[nodiscard]] Realms enter(NameId name, Realms searched) const;
     /// The realms in which the last name of `id` is looked up.

@@ -39,7 +39,9 @@ public:
 
 private:
     [[nodiscard]] bool is_name(Index at) const { return at != none && source_.kind(at) == Kind::Name; }
-    [[nodiscard]] NameFacts facts_at(Index at) const { return is_name(at) ? tree_.facts[source_.name(at)] : NameFacts{}; }
+    [[nodiscard]] NameFacts facts_at(Index at) const {
+        return is_name(at) ? tree_.facts[source_.name(at)] : NameFacts{};
+    }
 
     void add_trigger(Index name_at, Trigger trigger) {
         Index& first = rules_.first_trigger[source_.name(name_at)];
@@ -87,7 +89,8 @@ private:
             add_directive(id);
         } else if (d.form == Form::Guide) {
             add_trigger(name.name, {.realms = own, .node = id, .uses = without_arguments, .needs_both = true});
-        } else if (owner != none && (d.form != Form::Function || is_implicit_member(d) || facts_at(owner).instantiated_whole)) {
+        } else if (owner != none &&
+                   (d.form != Form::Function || is_implicit_member(d) || facts_at(owner).instantiated_whole)) {
             rules_.unnamed.push_back(id);
         } else if (owner != none) {
             add_trigger(name.name, {.node = id, .uses = as_member});
@@ -96,7 +99,8 @@ private:
         } else {
             // A qualifier may be a class that shares its name with a namespace, so any use has to count.
             const bool is_function = d.form == Form::Function || d.form == Form::UsingDeclaration;
-            const unsigned uses = (is_function ? as_call : 0U) | (name.valid() && name.qualified() && d.form != Form::UsingDeclaration ? any_use : 0U);
+            const unsigned uses = (is_function ? as_call : 0U) |
+                                  (name.valid() && name.qualified() && d.form != Form::UsingDeclaration ? any_use : 0U);
             if (d.is_structor && name.qualified()) {
                 rules_.unnamed.push_back(id);
             }
@@ -122,7 +126,8 @@ private:
         const Node& owner = tree_.nodes[node.owner];
         const Declaration& outer = tree_.declaration_of(owner);
         const Index name = d.form == Form::Type ? d.type.name : d.name.name;
-        const bool is_whole = is_project(node.origin) || outer.is_forced || owner.has_effect || facts_at(outer.type.name).instantiated_whole;
+        const bool is_whole = is_project(node.origin) || outer.is_forced || owner.has_effect ||
+                              facts_at(outer.type.name).instantiated_whole;
         if (is_whole || d.is_virtual || d.is_structor || !is_name(name)) {
             rules_.with_parent[id] = true;
         } else if (d.is_friend) {
@@ -132,7 +137,9 @@ private:
         }
     }
 
-    [[nodiscard]] bool has_effect(Index id) const { return effects_.creates[id] || (side_ == Side::Device && effects_.orders[id]); }
+    [[nodiscard]] bool has_effect(Index id) const {
+        return effects_.creates[id] || (side_ == Side::Device && effects_.orders[id]);
+    }
 
     /// Whether the node may instantiate something that shows in the output, with no help from a caller.
     [[nodiscard]] bool instantiates(Index id) const {
@@ -154,14 +161,15 @@ private:
         if (tree_.nodes[body.parent].part == Part::Member && !d.is_friend) {
             return {};
         }
-        return is_name(d.name.name) ? facts_at(d.name.name) : NameFacts{.has_host_prototype = true, .has_device_prototype = !body.in_template};
+        return is_name(d.name.name) ? facts_at(d.name.name)
+                                    : NameFacts{.has_host_prototype = true, .has_device_prototype = !body.in_template};
     }
 
     /// Host code of the standard library cannot matter to NVIDIA's tools, unless it calls back into other templates.
     /// An empty body stays: it decides whether a type may be a device variable.
     [[nodiscard]] bool is_plain_host_code(const Node& body) const {
-        return body.origin == Origin::Standard && !effects_.standard_calls_back && body.end - body.first > 2 && is_opaque(body) &&
-               !tree_.declaration_of(body).on_device && !prototypes_of(body).has_device_prototype;
+        return body.origin == Origin::Standard && !effects_.standard_calls_back && body.end - body.first > 2 &&
+               is_opaque(body) && !tree_.declaration_of(body).on_device && !prototypes_of(body).has_device_prototype;
     }
 
     /// Whether this side never runs the body, and nothing else depends on what is in it.
@@ -175,10 +183,11 @@ private:
             return false;
         }
         if (side_ == Side::Host) {
-            return (d.is_kernel || (d.on_device && !d.on_host && !prototypes_of(body).has_host_prototype)) && !owner_creates_[body.owner];
+            return (d.is_kernel || (d.on_device && !d.on_host && !prototypes_of(body).has_host_prototype)) &&
+                   !owner_creates_[body.owner];
         }
-        return !d.on_device && !prototypes_of(body).has_device_prototype && !body.in_template && !has_effect(id) && !has_effect(body.parent) &&
-               !has_effect(body.owner);
+        return !d.on_device && !prototypes_of(body).has_device_prototype && !body.in_template && !has_effect(id) &&
+               !has_effect(body.parent) && !has_effect(body.owner);
     }
 
     [[nodiscard]] bool is_root(const Node& node) const {
@@ -192,15 +201,18 @@ private:
         if (d.form == Form::Variable && d.on_device) {
             return !d.is_device_builtin;
         }
-        if (side_ == Side::Device && !d.on_device && !facts_at(d.name.name).has_device_prototype && is_name(d.name.name)) {
+        if (side_ == Side::Device && !d.on_device && !facts_at(d.name.name).has_device_prototype &&
+            is_name(d.name.name)) {
             return false;
         }
         if (d.form == Form::Function) {
             // A known library's host functions are all inline, even where only an earlier declaration says so.
-            const bool has_no_symbol = is_known_library(node.origin) && (!d.on_device || d.is_static || node.in_unnamed_namespace);
+            const bool has_no_symbol =
+                is_known_library(node.origin) && (!d.on_device || d.is_static || node.in_unnamed_namespace);
             return d.is_definition && (d.is_kernel || !(d.is_inline || d.is_constexpr || has_no_symbol));
         }
-        return (side_ == Side::Host && node.has_effect) || (d.form == Form::Variable && d.is_definition && !is_inert_constant(node, d));
+        return (side_ == Side::Host && node.has_effect) ||
+               (d.form == Form::Variable && d.is_definition && !is_inert_constant(node, d));
     }
 
     /// Whether a variable leaves no symbol and runs no code.
@@ -208,7 +220,8 @@ private:
         if (d.is_constexpr && d.is_inline) {
             return true;
         }
-        if (d.is_extern || d.is_volatile || d.has_more_declarators || d.name.qualified() || facts_at(d.name.name).declared_extern) {
+        if (d.is_extern || d.is_volatile || d.has_more_declarators || d.name.qualified() ||
+            facts_at(d.name.name).declared_extern) {
             return false;
         }
         if (d.is_constexpr || (d.is_const && is_known_library(node.origin))) {

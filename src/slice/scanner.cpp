@@ -28,7 +28,8 @@ Lexeme scan_raw_string(std::string_view text, std::size_t quote) {
     }
     const std::string closer = ")" + std::string(text.substr(quote + 1, length)) + '"';
     const std::size_t end = text.find(closer, quote + length + 2);
-    return end == std::string_view::npos ? Lexeme{Kind::End, text.size()} : Lexeme{Kind::Literal, skip_name(text, end + closer.size())};
+    return end == std::string_view::npos ? Lexeme{Kind::End, text.size()}
+                                         : Lexeme{Kind::Literal, skip_name(text, end + closer.size())};
 }
 
 Lexeme scan_number(std::string_view text, std::size_t at) {

@@ -9,7 +9,8 @@
 
 namespace cukiln::slice {
 
-/// One preprocessing token. `Kind::Pragma` stands for any directive line, and `Kind::End` for text that is not understood.
+/// One preprocessing token. `Kind::Pragma` stands for any directive line, and `Kind::End` for text that is not
+/// understood.
 struct Lexeme {
     Kind kind;
     std::size_t end;
@@ -18,7 +19,8 @@ struct Lexeme {
 inline constexpr std::array<bool, 256> name_characters = [] {
     std::array<bool, 256> table{};
     for (unsigned c = 0; c < table.size(); ++c) {
-        table[c] = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '$' || c >= 0x80;
+        table[c] = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '$' ||
+                   c >= 0x80;
     }
     return table;
 }();

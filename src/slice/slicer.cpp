@@ -55,7 +55,10 @@ Slicer::Slicer(Tree tree, const Options& options)
       host_math_(global_mentions(tree_.source.names, {implied::host_math})),
       by_host_math_(global_mentions(tree_.source.names, {implied::by_host_math})),
       positions_(global_mentions(tree_.source.names, {implied::positions})) {
-    for (Mention mention : global_mentions(tree_.source.names, {implied::by_language, options.has_extended_lambdas && side_ == Side::Host ? implied::by_extended_lambdas : ""})) {
+    for (Mention mention :
+         global_mentions(tree_.source.names,
+                         {implied::by_language,
+                          options.has_extended_lambdas && side_ == Side::Host ? implied::by_extended_lambdas : ""})) {
         mention.realms |= realm_named("std");
         always_.push_back(mention);
     }
@@ -67,10 +70,13 @@ std::vector<OuterName> Slicer::device_variables() const {
         if (node.part != Part::Declaration) {
             continue;
         }
-        if (const Declaration& d = tree_.declaration_of(node); d.form == Form::Variable && d.on_device && !d.is_device_builtin) {
+        if (const Declaration& d = tree_.declaration_of(node);
+            d.form == Form::Variable && d.on_device && !d.is_device_builtin) {
             const std::string space(tree_.realms.name_of(tree_.sights[node.sight].own, tree_.source.names));
-            const std::string inner(node.lookup_namespace == none ? "" : tree_.source.names[node.lookup_namespace].spelling);
-            tree_.for_declared_names(d, [&](Index at) { names.push_back({space, inner, std::string(tree_.source.spelling(at))}); });
+            const std::string inner(node.lookup_namespace == none ? ""
+                                                                  : tree_.source.names[node.lookup_namespace].spelling);
+            tree_.for_declared_names(
+                d, [&](Index at) { names.push_back({space, inner, std::string(tree_.source.spelling(at))}); });
         }
     }
     return names;
@@ -115,7 +121,8 @@ Slice Slicer::slice(const Request& request) {
     }
     for (const Index id : request.checked) {
         add_whole(id, request.all_bodies);
-        for (const Index user : side_ == Side::Device && is_warned_if_unused(id) ? users_of(id) : std::vector<Index>{}) {
+        for (const Index user :
+             side_ == Side::Device && is_warned_if_unused(id) ? users_of(id) : std::vector<Index>{}) {
             if (request.beside == nullptr || !std::ranges::binary_search(request.beside->live, user)) {
                 reach_.add_node(user);
             }
@@ -143,7 +150,8 @@ Slice Slicer::slice(const Request& request) {
 }
 
 bool Slicer::is_seen(std::span<const Mention> mentions) const {
-    return std::ranges::any_of(mentions, [&](const Mention& mention) { return reach_.is_seen(mention.name, mention.realms); });
+    return std::ranges::any_of(mentions,
+                               [&](const Mention& mention) { return reach_.is_seen(mention.name, mention.realms); });
 }
 
 void Slicer::add_whole(Index declaration, bool all_bodies) {
@@ -176,13 +184,15 @@ std::vector<Index> Slicer::users_of(Index declaration) {
             }
         }
     }
-    // Past this many, one of them is taken to be a real use, so that a name with many overloads costs no more than its text.
+    // Past this many, one of them is taken to be a real use, so that a name with many overloads costs no more than its
+    // text.
     constexpr std::size_t most_users = 64;
     std::vector<Index> users;
     for (Index id = declaration; id < tree_.nodes[declaration].subtree_end; ++id) {
         tree_.for_declared_names(tree_.declaration_of(tree_.nodes[id]), [&](Index at) {
             const std::vector<Index>& all = project_users_[tree_.source.name(at)];
-            users.insert(users.end(), all.end() - static_cast<std::ptrdiff_t>(std::min(all.size(), most_users)), all.end());
+            users.insert(users.end(), all.end() - static_cast<std::ptrdiff_t>(std::min(all.size(), most_users)),
+                         all.end());
         });
     }
     return users;
@@ -196,7 +206,9 @@ std::vector<Index> Slicer::project_declarations() const {
     return all;
 }
 
-Digest Slicer::digest(const Slice& slice) { return slice.uses_positions ? digest_of(text(slice)) : digester_.digest(slice.pieces); }
+Digest Slicer::digest(const Slice& slice) {
+    return slice.uses_positions ? digest_of(text(slice)) : digester_.digest(slice.pieces);
+}
 
 Digest Slicer::digest(Index declaration) {
     const Piece whole{{tree_.nodes[declaration].first, tree_.nodes[declaration].end}, {}};
@@ -208,7 +220,8 @@ Digest Slicer::identity() {
     for (const Index id : project_declarations()) {
         const Node& node = tree_.nodes[id];
         const Declaration& d = tree_.declaration_of(node);
-        const bool is_shared = d.is_static || d.is_inline || d.is_const || d.is_constexpr || node.in_template || node.in_unnamed_namespace;
+        const bool is_shared =
+            d.is_static || d.is_inline || d.is_const || d.is_constexpr || node.in_template || node.in_unnamed_namespace;
         if (d.is_definition && !is_shared && node.origin == Origin::MainFile) {
             const Piece head{{node.first, std::min({d.body, d.initializer, d.end})}, {}};
             return digester_.digest(std::span(&head, 1));
@@ -222,7 +235,9 @@ Digest Slicer::identity() {
 
 bool Slicer::holds(const Slice& slice, Index declaration, bool all_bodies) const {
     const Index end = all_bodies ? tree_.nodes[declaration].subtree_end : declaration + 1;
-    return !std::ranges::binary_search(slice.quiet, declaration) && std::ranges::lower_bound(slice.live, end) - std::ranges::lower_bound(slice.live, declaration) == end - declaration;
+    return !std::ranges::binary_search(slice.quiet, declaration) &&
+           std::ranges::lower_bound(slice.live, end) - std::ranges::lower_bound(slice.live, declaration) ==
+               end - declaration;
 }
 
 bool Slicer::adds_device_code(const Slice& slice, const Slice& other) const {
@@ -238,7 +253,9 @@ std::size_t Slicer::shared_size(const Slice& slice, const Slice& other) const {
     std::ranges::set_intersection(slice.live, other.live, std::back_inserter(shared));
     std::size_t size = 0;
     for (const Piece& piece : pieces_of(tree_, shared, {}, rules_.hidden)) {
-        size += piece.text.empty() ? tree_.source.tokens[piece.tokens.end - 1].offset - tree_.source.tokens[piece.tokens.first].offset : 0;
+        size += piece.text.empty()
+                    ? tree_.source.tokens[piece.tokens.end - 1].offset - tree_.source.tokens[piece.tokens.first].offset
+                    : 0;
     }
     return size;
 }

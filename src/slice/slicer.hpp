@@ -48,8 +48,12 @@ public:
     void keep(std::span<const OuterName> names);
 
     Slice slice(const Request& request);
-    [[nodiscard]] std::string text(const Slice& slice, bool hide = false) const { return text_of(tree_.source, slice.pieces, hide); }
-    [[nodiscard]] std::optional<std::string> reveal(std::string_view generated) const { return slice::reveal(tree_.source, generated); }
+    [[nodiscard]] std::string text(const Slice& slice, bool hide = false) const {
+        return text_of(tree_.source, slice.pieces, hide);
+    }
+    [[nodiscard]] std::optional<std::string> reveal(std::string_view generated) const {
+        return slice::reveal(tree_.source, generated);
+    }
     /// The same for two slices that differ only in layout, unless positions are part of the program.
     Digest digest(const Slice& slice);
 
@@ -57,7 +61,8 @@ public:
     [[nodiscard]] std::vector<Index> project_declarations() const;
     /// Of a declaration's own tokens.
     Digest digest(Index declaration);
-    /// Stands for the file among those linked with it: its first external definition's head, or else all of the main file.
+    /// Stands for the file among those linked with it: its first external definition's head, or else all of the main
+    /// file.
     Digest identity();
     /// Whether compiling the slice gives all of the declaration's diagnostics.
     [[nodiscard]] bool holds(const Slice& slice, Index declaration, bool all_bodies) const;

@@ -87,7 +87,9 @@ public:
 private:
     [[nodiscard]] Index next_index() const { return static_cast<Index>(source_.tokens.size()); }
 
-    void push(Index offset, Kind kind, std::uint32_t value) { source_.tokens.push_back({offset, kind, value & Token::max_value}); }
+    void push(Index offset, Kind kind, std::uint32_t value) {
+        source_.tokens.push_back({offset, kind, value & Token::max_value});
+    }
 
     bool take(Kind kind, Index offset, std::string_view spelling) {
         switch (kind) {
@@ -113,16 +115,26 @@ private:
         }
         push(offset, kind, id);
         if (spelling.starts_with(builtin_prefix)) {
-            // A compiler turns `__builtin_sinf` into a call to `sinf`, and takes that function's attributes from its declaration.
+            // A compiler turns `__builtin_sinf` into a call to `sinf`, and takes that function's attributes from its
+            // declaration.
             source_.names.intern(spelling.substr(builtin_prefix.size()));
         }
     }
 
     void take_literal(Index offset, std::string_view spelling) {
+        const Index at = next_index();
         push(offset, Kind::Literal, 0);
+        if (spelling[0] == '"' && at >= 2 && source_.kind(at - 1) == Kind::OpenParen &&
+            source_.kind(at - 2) == Kind::Name &&
+            one_of(source_.spelling(at - 2), {"alias", "__alias__", "ifunc", "__ifunc__", "weakref", "__weakref__"})) {
+            push(offset, Kind::Implied, source_.names.intern(spelling.substr(1, spelling.size() - 2)));
+        }
         const std::string_view prefix = spelling.substr(0, spelling.starts_with("u8") ? 0 : 1);
         if (one_of(prefix, {"L", "u", "U"})) {
-            push(offset, Kind::Implied, source_.names.intern(prefix == "L" ? "wchar_t" : prefix == "u" ? "char16_t" : "char32_t"));
+            push(offset, Kind::Implied,
+                 source_.names.intern(prefix == "L"   ? "wchar_t"
+                                      : prefix == "u" ? "char16_t"
+                                                      : "char32_t"));
         }
         const std::size_t suffix = literal_suffix(spelling);
         if (suffix < spelling.size()) {
@@ -173,8 +185,10 @@ private:
         }
         const std::size_t start = skip_name(line, 1);
         const std::string_view words = trim(line.substr(start));
-        const auto* rule = std::ranges::find_if(pragma_rules, [&](const PragmaRule& r) { return words.starts_with(r.prefix); });
-        const Pragma pragma = rule == pragma_rules.end() ? Pragma{next_index()} : Pragma{next_index(), rule->role, rule->family};
+        const auto* rule =
+            std::ranges::find_if(pragma_rules, [&](const PragmaRule& r) { return words.starts_with(r.prefix); });
+        const Pragma pragma =
+            rule == pragma_rules.end() ? Pragma{next_index()} : Pragma{next_index(), rule->role, rule->family};
         push(offset, Kind::Pragma, static_cast<Index>(source_.pragmas.size()));
         source_.pragmas.push_back(pragma);
         for (std::size_t at = start; pragma.role >= Role::Attached && at < line.size(); ++at) {
@@ -227,7 +241,9 @@ private:
 
 Index Source::end_offset(Index at) const { return static_cast<Index>(scan(text, tokens[at].offset).end); }
 
-const Region& Source::region_of(Index at) const { return *(std::ranges::upper_bound(regions, at, {}, &Region::first_token) - 1); }
+const Region& Source::region_of(Index at) const {
+    return *(std::ranges::upper_bound(regions, at, {}, &Region::first_token) - 1);
+}
 
 std::optional<Source> read_source(std::string_view text, const IsToolkitFile& is_toolkit_file) {
     return text.size() > max_text_size ? std::nullopt : Lexer(text, is_toolkit_file).run();

@@ -15,7 +15,8 @@ enum class Origin : std::uint8_t { MainFile, ProjectHeader, System, Toolkit, Sta
 
 inline bool is_project(Origin origin) { return origin <= Origin::ProjectHeader; }
 
-/// The toolkit and the standard library are known not to register things through templates or rely on exotic conversions.
+/// The toolkit and the standard library are known not to register things through templates or rely on exotic
+/// conversions.
 inline bool is_known_library(Origin origin) { return origin >= Origin::Toolkit; }
 
 using IsToolkitFile = std::function<bool(const std::string& path)>;
@@ -53,7 +54,8 @@ struct Source {
     std::vector<Region> regions;
     std::vector<Pragma> pragmas;
     std::vector<Index> namespace_keywords;
-    std::vector<Index> includes;  ///< Offsets of the `#include` lines that the preprocessor's -dI reports. They are not code.
+    std::vector<Index>
+        includes;  ///< Offsets of the `#include` lines that the preprocessor's -dI reports. They are not code.
 
     [[nodiscard]] Kind kind(Index at) const { return tokens[at].kind; }
     [[nodiscard]] NameId name(Index at) const { return tokens[at].value; }

@@ -9,7 +9,7 @@ namespace {
 struct Context {
     Index parent = none;
     Realms realm = global_realm;
-    Index space = 0;  ///< Numbers the namespace; 0 is the global one.
+    Index space = 0;         ///< Numbers the namespace; 0 is the global one.
     Index lookup_space = 0;  ///< The same, but inline and unnamed namespaces do not count.
     NameId lookup_name = none;
     int depth = 0;
@@ -72,7 +72,8 @@ private:
 
     /// Pragmas that set state stand between declarations; the emitter looks after them.
     [[nodiscard]] bool is_filler(Index at) const {
-        return kind(at) == Kind::Semicolon || (kind(at) == Kind::Pragma && source_.pragmas[source_.name(at)].role < Pragma::Role::Attached);
+        return kind(at) == Kind::Semicolon ||
+               (kind(at) == Kind::Pragma && source_.pragmas[source_.name(at)].role < Pragma::Role::Attached);
     }
 
     // NOLINTBEGIN(misc-no-recursion): bounded by max_scope_depth.
@@ -100,7 +101,8 @@ private:
         if (kind(at) != Kind::Namespace) {
             return none;
         }
-        for (at = g_.skip_noise(at + 1); kind(at) == Kind::Name || kind(at) == Kind::Scope || kind(at) == Kind::Inline;) {
+        for (at = g_.skip_noise(at + 1);
+             kind(at) == Kind::Name || kind(at) == Kind::Scope || kind(at) == Kind::Inline;) {
             at = g_.skip_noise(at + 1);
         }
         return kind(at) == Kind::OpenBrace ? at : none;
@@ -143,7 +145,8 @@ private:
                 const Index id = open_node(Part::Member, {at, d.end}, parent);
                 attach(id, d);
                 note_prototype(d);
-                if (brace == tree_.declaration_of(node(parent)).type_body && !d.is_friend && !d.is_structor && kind(d.name.name) == Kind::Name) {
+                if (brace == tree_.declaration_of(node(parent)).type_body && !d.is_friend && !d.is_structor &&
+                    kind(d.name.name) == Kind::Name) {
                     tree_.member_functions.insert(pair_of(parent, source_.name(d.name.name)));
                 }
                 add_body(id, d);
@@ -161,7 +164,8 @@ private:
 
     /// A namespace is transparent if its members can be named without it. Its first opening decides that.
     void enter_space(Index block, NameId name, bool is_transparent, Context& context) {
-        const auto [entry, is_new] = spaces_.try_emplace({context.space, name}, Space{static_cast<Index>(spaces_.size() + 1), is_transparent});
+        const auto [entry, is_new] =
+            spaces_.try_emplace({context.space, name}, Space{static_cast<Index>(spaces_.size() + 1), is_transparent});
         const Space& space = entry->second;
         node(block).first_of_its_name |= is_new;
         if (context.space == 0 && !space.is_transparent) {
@@ -191,7 +195,8 @@ private:
         note_templates(d);
         note_names(d);
         if (d.form == Form::Function && kind(d.name.name) == Kind::Name) {
-            node(id).first_of_its_name = functions_.insert(pair_of(context.lookup_space, source_.name(d.name.name))).second;
+            node(id).first_of_its_name =
+                functions_.insert(pair_of(context.lookup_space, source_.name(d.name.name))).second;
         }
         if (d.type_body != none && !d.is_enum) {
             if (kind(d.type.name) == Kind::Name) {
@@ -215,7 +220,8 @@ private:
     bool has_unknown_pragma(Range range) {
         bool found = false;
         for (; pragma_ < source_.pragmas.size() && source_.pragmas[pragma_].token < range.end; ++pragma_) {
-            found |= source_.pragmas[pragma_].token >= range.first && source_.pragmas[pragma_].role == Pragma::Role::Unknown;
+            found |=
+                source_.pragmas[pragma_].token >= range.first && source_.pragmas[pragma_].role == Pragma::Role::Unknown;
         }
         return found;
     }
@@ -245,9 +251,11 @@ private:
     Index sight_for(const Declaration& d, Origin origin, Realms realm) {
         // `void a::f() {}` looks names up in `a`, wherever it stands.
         const QualifiedId& id = d.form == Form::Type ? d.type : d.name;
-        const bool is_elsewhere = d.form != Form::UsingDeclaration && d.form != Form::UsingDirective && id.valid() && id.qualified();
+        const bool is_elsewhere =
+            d.form != Form::UsingDeclaration && d.form != Form::UsingDirective && id.valid() && id.qualified();
         Sight sight = tree_.realms.sight_from(realm);
-        if (d.form == Form::Unclassified || (is_elsewhere && (!is_known_library(origin) || tree_.realms.searched_for(g_, id, sight) != 0))) {
+        if (d.form == Form::Unclassified ||
+            (is_elsewhere && (!is_known_library(origin) || tree_.realms.searched_for(g_, id, sight) != 0))) {
             sight = {all_realms, all_realms, all_realms};
         }
         const Sight& last = tree_.sights.back();
@@ -271,10 +279,12 @@ private:
     /// `template <class> class Name`, as a parameter. They are used before their declaration has been read to its end.
     void note_template_template_parameters() {
         for (Index at = 0; at < source_.token_count; ++at) {
-            if (source_.kind(at) == Kind::Greater && (kind(at + 1) == Kind::ClassKey || kind(at + 1) == Kind::Typename)) {
+            if (source_.kind(at) == Kind::Greater &&
+                (kind(at + 1) == Kind::ClassKey || kind(at + 1) == Kind::Typename)) {
                 const Index name = kind(at + 2) == Kind::Ellipsis ? at + 3 : at + 2;
                 const Kind next = kind(name + 1);
-                if (kind(name) == Kind::Name && (next == Kind::Comma || next == Kind::Greater || next == Kind::Assign)) {
+                if (kind(name) == Kind::Name &&
+                    (next == Kind::Comma || next == Kind::Greater || next == Kind::Assign)) {
                     facts(name).is_template = true;
                 }
             }
@@ -289,7 +299,8 @@ private:
     }
 
     void note_alias(const Declaration& d, Index at) {
-        const bool names_type = !d.is_pointer && !d.has_more_declarators && d.type.valid() && kind(d.type.name) == Kind::Name;
+        const bool names_type =
+            !d.is_pointer && !d.has_more_declarators && d.type.valid() && kind(d.type.name) == Kind::Name;
         const NameId target = names_type ? source_.name(d.type.name) : none;
         if (d.has_class_key && target == source_.name(at)) {
             return;  // `typedef struct x x;`
@@ -351,7 +362,8 @@ Index Tree::class_qualifier(const QualifiedId& id) const {
         if (source.kind(at) == Kind::Scope) {
             continue;
         }
-        if (source.kind(at) != Kind::Name || source.kind(at + 1) != Kind::Scope || !realms.is_namespace(source.name(at))) {
+        if (source.kind(at) != Kind::Name || source.kind(at + 1) != Kind::Scope ||
+            !realms.is_namespace(source.name(at))) {
             return at;
         }
     }

@@ -29,7 +29,7 @@ struct Node {
     bool in_template : 1 = false;
     bool in_unnamed_namespace : 1 = false;
     bool first_of_its_name : 1 = false;  ///< In its namespace. For a block: the namespace's first opening.
-    bool has_effect : 1 = false;         ///< Something in it acts as soon as it exists; in a template, once instantiated.
+    bool has_effect : 1 = false;  ///< Something in it acts as soon as it exists; in a template, once instantiated.
 };
 
 /// The declarations of a translation unit.
@@ -40,11 +40,14 @@ struct Tree {
     std::vector<Node> nodes;
     std::vector<Declaration> declarations;
     std::vector<Sight> sights;
-    std::unordered_set<std::uint64_t> member_functions;  ///< Each as its class's node and its name. Not those of nested classes.
+    std::unordered_set<std::uint64_t>
+        member_functions;  ///< Each as its class's node and its name. Not those of nested classes.
 
     [[nodiscard]] Grammar grammar() const { return {source, facts}; }
     [[nodiscard]] const Declaration& declaration_of(const Node& node) const { return declarations[node.declaration]; }
-    [[nodiscard]] bool has_member_function(Index class_node, NameId name) const { return member_functions.contains(pair_of(class_node, name)); }
+    [[nodiscard]] bool has_member_function(Index class_node, NameId name) const {
+        return member_functions.contains(pair_of(class_node, name));
+    }
     /// The class that an out-of-line member belongs to, as the position of its name; `none` for anything else.
     [[nodiscard]] Index class_qualifier(const QualifiedId& id) const;
 
@@ -71,7 +74,8 @@ struct Tree {
             visit_name(d.type.name);
         }
         if (d.is_enum && d.type_body != none) {
-            for (Index at = d.type_body; at + 1 < source.after(d.type_body); at = at == d.type_body ? at + 1 : source.after(at)) {
+            for (Index at = d.type_body; at + 1 < source.after(d.type_body);
+                 at = at == d.type_body ? at + 1 : source.after(at)) {
                 if (at == d.type_body || source.kind(at) == Kind::Comma) {
                     visit_name(grammar().skip_noise(at + 1));
                 }

@@ -23,7 +23,9 @@ Integer field(std::string_view bytes, std::size_t offset) {
     return value;
 }
 
-bool fits(std::string_view bytes, std::uint64_t offset, std::uint64_t size) { return offset <= bytes.size() && size <= bytes.size() - offset; }
+bool fits(std::string_view bytes, std::uint64_t offset, std::uint64_t size) {
+    return offset <= bytes.size() && size <= bytes.size() - offset;
+}
 
 std::string_view string_at(std::string_view table, std::size_t offset) {
     const std::string_view rest = table.substr(std::min(offset, table.size()));
@@ -56,7 +58,8 @@ std::optional<File> read(std::string_view bytes) {
         section.size = field<std::uint64_t>(bytes, at + section_size_field);
         section.link = field<std::uint32_t>(bytes, at + 40);
         const auto offset = field<std::uint64_t>(bytes, at + section_offset_field);
-        section.bytes = section.type != no_bits_type && fits(bytes, offset, section.size) ? bytes.substr(offset, section.size) : "";
+        section.bytes =
+            section.type != no_bits_type && fits(bytes, offset, section.size) ? bytes.substr(offset, section.size) : "";
     }
     for (Section& section : file.sections) {
         section.name = string_at(file.sections[names].bytes, field<std::uint32_t>(bytes, section.header_offset));
@@ -76,15 +79,19 @@ std::vector<Symbol> symbols_of(const File& file) {
                                binding == 0   ? Symbol::Binding::Local
                                : binding == 1 ? Symbol::Binding::Global
                                               : Symbol::Binding::Weak,
-                               field<std::uint16_t>(table.bytes, at + 6) != 0, (field<std::uint8_t>(table.bytes, at + 4) & 0xfU) == 2});
+                               field<std::uint16_t>(table.bytes, at + 6) != 0,
+                               (field<std::uint8_t>(table.bytes, at + 4) & 0xfU) == 2});
         }
     }
     return symbols;
 }
 
-bool replace_section(std::string& object, std::initializer_list<std::string_view> names, std::size_t old_size, std::string_view contents) {
+bool replace_section(std::string& object, std::initializer_list<std::string_view> names, std::size_t old_size,
+                     std::string_view contents) {
     const std::optional<File> file = read(object);
-    const auto matches = [&](const Section& section) { return one_of(section.name, names) && section.bytes.size() == old_size; };
+    const auto matches = [&](const Section& section) {
+        return one_of(section.name, names) && section.bytes.size() == old_size;
+    };
     if (!file || old_size == 0 || std::ranges::count_if(file->sections, matches) != 1) {
         return false;
     }

@@ -41,6 +41,7 @@ std::vector<Symbol> symbols_of(const File& file);
 
 /// Gives new contents to the one section of an object file that holds exactly `old_size` bytes under a name in `names`.
 /// False, with the object unchanged, if there is no such section.
-bool replace_section(std::string& object, std::initializer_list<std::string_view> names, std::size_t old_size, std::string_view contents);
+bool replace_section(std::string& object, std::initializer_list<std::string_view> names, std::size_t old_size,
+                     std::string_view contents);
 
 }  // namespace cukiln::elf

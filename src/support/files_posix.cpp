@@ -33,11 +33,12 @@ bool write_all(const Descriptor& file, std::string_view bytes) {
 }  // namespace
 
 std::optional<Stamp> stamp_of(const std::string& path) {
-    struct stat status {};
+    struct stat status{};
     if (::stat(path.c_str(), &status) != 0) {
         return std::nullopt;
     }
-    return Stamp{status.st_size, nanoseconds(status.st_mtim), nanoseconds(status.st_ctim), status.st_ino, S_ISDIR(status.st_mode)};
+    return Stamp{status.st_size, nanoseconds(status.st_mtim), nanoseconds(status.st_ctim), status.st_ino,
+                 S_ISDIR(status.st_mode)};
 }
 
 std::int64_t file_clock_ns() {
@@ -48,7 +49,7 @@ std::int64_t file_clock_ns() {
 
 std::optional<std::string> try_read_file(const fs::path& path) {
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    struct stat status {};
+    struct stat status{};
     if (!file || ::fstat(file.get(), &status) != 0) {
         return std::nullopt;
     }
@@ -79,7 +80,8 @@ void replace_file(const fs::path& path, std::string_view bytes, Access access) {
         write_file(path, bytes);
         return;
     }
-    const fs::path temporary = path.parent_path() / fmt::format(".cukiln-{}-{:08x}.tmp", ::getpid(), std::random_device{}());
+    const fs::path temporary =
+        path.parent_path() / fmt::format(".cukiln-{}-{:08x}.tmp", ::getpid(), std::random_device{}());
     const mode_t mode = access == Access::Private ? 0600 : access == Access::Data ? 0666 : 0777;
     Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
     if (!write_all(file, bytes) || !file.close() || ::rename(temporary.c_str(), path.c_str()) != 0) {
@@ -113,8 +115,8 @@ void create_private_folders(const fs::path& path) {
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {
     std::string name = fs::absolute(parent / "cukiln-XXXXXX").lexically_normal().string();
     if (::mkdtemp(name.data()) == nullptr) {
-        throw Error("cannot create a temporary folder in {}: {}. Set TMPDIR to a folder that you can write to.", parent.string(),
-                    std::generic_category().message(errno));
+        throw Error("cannot create a temporary folder in {}: {}. Set TMPDIR to a folder that you can write to.",
+                    parent.string(), std::generic_category().message(errno));
     }
     path_ = name;
 }

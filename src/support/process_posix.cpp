@@ -62,8 +62,8 @@ pid_t spawn(Words words, const Environment& environment, int out, int err) {
     ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     pid_t pid = 0;
     const int code = !program.found ? ENOENT
-                                    : ::posix_spawn(&pid, program.path().c_str(), &actions, &attributes, pointers_to(words).data(),
-                                                    pointers_to(variables).data());
+                                    : ::posix_spawn(&pid, program.path().c_str(), &actions, &attributes,
+                                                    pointers_to(words).data(), pointers_to(variables).data());
     ::posix_spawnattr_destroy(&attributes);
     ::posix_spawn_file_actions_destroy(&actions);
     if (code != 0) {
@@ -173,7 +173,9 @@ ProcessResult run_process(const Words& words, const Environment& environment, co
             throw Error("cannot wait for {}: {}", words[0], std::generic_category().message(errno));
         }
     }
-    const auto seconds = [](const timeval& time) { return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6; };
+    const auto seconds = [](const timeval& time) {
+        return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+    };
     result.cpu_seconds = seconds(usage.ru_utime) + seconds(usage.ru_stime);
     result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     result.exit_code = result.signal != 0 ? 128 + result.signal : WEXITSTATUS(status);

@@ -11,7 +11,8 @@ std::string_view trim(std::string_view text) {
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
     std::vector<std::string_view> parts;
     for (std::size_t at = 0; at < text.size();) {
-        const std::size_t found = separators.size() == 1 ? text.find(separators[0], at) : text.find_first_of(separators, at);
+        const std::size_t found =
+            separators.size() == 1 ? text.find(separators[0], at) : text.find_first_of(separators, at);
         const std::size_t end = std::min(found, text.size());
         if (end > at) {
             parts.push_back(text.substr(at, end - at));

@@ -12,7 +12,8 @@ bool is_real_nvcc(const std::string& path) {
     }
     std::error_code ignored;
     const bool is_link = fs::is_symlink(path, ignored);
-    return !fs::equivalent(path, own_program_path(), ignored) && !(is_link && fs::canonical(path, ignored).stem().string().starts_with("cukiln"));
+    return !fs::equivalent(path, own_program_path(), ignored) &&
+           !(is_link && fs::canonical(path, ignored).stem().string().starts_with("cukiln"));
 }
 
 }  // namespace
@@ -28,20 +29,25 @@ std::string find_nvcc(const std::string& named, const Environment& environment) 
     }
     if (std::string chosen = value_of(environment, "CUKILN_NVCC"); !chosen.empty()) {
         if (!is_real_nvcc(chosen)) {
-            throw Error("CUKILN_NVCC is {}, which is not NVIDIA's nvcc. Set it to the path of your CUDA toolkit's nvcc, or unset it.", chosen);
+            throw Error(
+                "CUKILN_NVCC is {}, which is not NVIDIA's nvcc. Set it to the path of your CUDA toolkit's nvcc, or "
+                "unset it.",
+                chosen);
         }
         return chosen;
     }
     const std::string path = value_of(environment, "PATH");
     const std::vector<std::string_view> path_folders = split(path, ":");
     Words folders(path_folders.begin(), path_folders.end());
-    for (const std::string& root : {value_of(environment, "CUDA_HOME"), value_of(environment, "CUDA_PATH"), std::string("/usr/local/cuda")}) {
+    for (const std::string& root :
+         {value_of(environment, "CUDA_HOME"), value_of(environment, "CUDA_PATH"), std::string("/usr/local/cuda")}) {
         if (!root.empty()) {
             folders.push_back(root + "/bin");
         }
     }
     for (const std::string& folder : folders) {
-        if (std::string candidate = fmt::format("{}/{}", folder, fs::path(named).filename().string()); is_real_nvcc(candidate)) {
+        if (std::string candidate = fmt::format("{}/{}", folder, fs::path(named).filename().string());
+            is_real_nvcc(candidate)) {
             return candidate;
         }
     }

@@ -47,13 +47,15 @@ TEST(Plan, ReadsStepsAndGroupsThem) {
 }
 
 TEST(Plan, RefusesWhatNeedsAShell) {
-    for (const std::string_view line : {"#$ gcc a | b", "#$ gcc $(id)", "#$ gcc `id`", "#$ gcc \"open", "#$ gcc *.o", "#$ gcc a > out", "#$ a; b"}) {
+    for (const std::string_view line :
+         {"#$ gcc a | b", "#$ gcc $(id)", "#$ gcc `id`", "#$ gcc \"open", "#$ gcc *.o", "#$ gcc a > out", "#$ a; b"}) {
         EXPECT_FALSE(parse(line)) << line;
     }
 }
 
 TEST(Plan, SurvivesMutatedText) {
-    const std::vector<std::string_view> insertions = split("\" ' ` $ ${ \\ > 2> -o -E -c \n#$ \n tmpxft_ --stub_file_name = cicc", " ");
+    const std::vector<std::string_view> insertions =
+        split("\" ' ` $ ${ \\ > 2> -o -E -c \n#$ \n tmpxft_ --stub_file_name = cicc", " ");
     std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
     int understood = 0;
     for (int round = 0; round < fuzz_rounds(); ++round) {
@@ -71,7 +73,9 @@ TEST(Plan, SurvivesMutatedText) {
 }
 
 TEST(Options, SplitsOwnOptionsFromNvccs) {
-    const Invocation invocation = parse_invocation({"-c", "a$.cu", "--cukiln-jobs=3", "-Xcompiler", "-v", "-o", "b.o", "-MMD"}, {{"CUKILN_FLAGS", "--cukiln-times"}});
+    const Invocation invocation =
+        parse_invocation({"-c", "a$.cu", "--cukiln-jobs=3", "-Xcompiler", "-v", "-o", "b.o", "-MMD"},
+                         {{"CUKILN_FLAGS", "--cukiln-times"}});
     EXPECT_EQ(invocation.arguments, (Words{"-c", "a$.cu", "-Xcompiler", "-v", "-o", "b.o", "-MMD"}));
     EXPECT_FALSE(contains(invocation.plan_arguments[1], "$"));
     EXPECT_EQ(unescape_path(invocation.plan_arguments[1]), "a$.cu");
@@ -84,7 +88,9 @@ TEST(Options, SplitsOwnOptionsFromNvccs) {
 }
 
 TEST(HostOptions, AnUnknownOptionIsTakenToDependOnPositions) {
-    const auto mode = [](const std::string& option) { return classify_host_options({{Tool::HostCompiler, {"gcc", "-c", option}}}).mode; };
+    const auto mode = [](const std::string& option) {
+        return classify_host_options({{Tool::HostCompiler, {"gcc", "-c", option}}}).mode;
+    };
     EXPECT_EQ(mode("-fPIC"), HostMode::Plain);
     EXPECT_EQ(mode("-fbrand-new"), HostMode::Positions);
     EXPECT_EQ(mode("-fplugin=x.so"), HostMode::SideEffects);
@@ -94,7 +100,8 @@ TEST(HostOptions, AnUnknownOptionIsTakenToDependOnPositions) {
 
 TEST(Inputs, EscapesPathsForMake) {
     const Inputs inputs = find_inputs("# 0 \"a b.cu\"\n# 1 \"$#.h\" 1\n# 2 \"a b.cu\" 2\n# 1 \"/usr/s.h\" 1 3\n");
-    EXPECT_EQ(dependency_rule(inputs, {.dependencies = DependencyMode::WithoutSystem}), "a\\ b.o : a\\ b.cu \\\n    $$\\#.h\n");
+    EXPECT_EQ(dependency_rule(inputs, {.dependencies = DependencyMode::WithoutSystem}),
+              "a\\ b.o : a\\ b.cu \\\n    $$\\#.h\n");
 }
 
 }  // namespace

@@ -9,7 +9,11 @@ namespace cukiln::slice {
 namespace {
 
 std::string unit_of(std::string_view header, std::string_view source) {
-    return std::string("# 1 \"main.cu\"\n# 1 \"/usr/include/library.h\" 1 3\n").append(header).append("\n# 2 \"main.cu\" 2\n").append(source).append("\n");
+    return std::string("# 1 \"main.cu\"\n# 1 \"/usr/include/library.h\" 1 3\n")
+        .append(header)
+        .append("\n# 2 \"main.cu\" 2\n")
+        .append(source)
+        .append("\n");
 }
 
 std::unique_ptr<Slicer> slicer_for(const std::string& text, Side side = Side::Host) {
@@ -37,45 +41,55 @@ std::string repeated(std::string_view text, std::size_t count) {
 }
 
 TEST(Slicer, DropsWhatNothingMentions) {
-    const std::string text = sliced("int wanted(); int unwanted(); struct Unused {};", "int main() { return wanted(); }");
+    const std::string text =
+        sliced("int wanted(); int unwanted(); struct Unused {};", "int main() { return wanted(); }");
     EXPECT_TRUE(contains(text, "int wanted();"));
     EXPECT_FALSE(contains(text, "unwanted"));
     EXPECT_FALSE(contains(text, "Unused"));
 }
 
 TEST(Slicer, DropsUnusedMembersButNotVirtualOnes) {
-    const std::string text = sliced("struct S { int used() { return 1; } int idle() { return 2; } virtual int dynamic() { return 3; } };",
-                                    "int main() { return S().used(); }");
+    const std::string text =
+        sliced("struct S { int used() { return 1; } int idle() { return 2; } virtual int dynamic() { return 3; } };",
+               "int main() { return S().used(); }");
     EXPECT_TRUE(contains(text, "return 1"));
     EXPECT_FALSE(contains(text, "idle"));
     EXPECT_TRUE(contains(text, "return 3"));
 }
 
 TEST(Slicer, OperatorsWaitForTheirClass) {
-    constexpr std::string_view header = "template <class T> struct Box {}; template <class T> int operator+(Box<T>, int);";
+    constexpr std::string_view header =
+        "template <class T> struct Box {}; template <class T> int operator+(Box<T>, int);";
     EXPECT_FALSE(contains(sliced(header, "int main() { return 1 + 2; }"), "operator"));
     EXPECT_TRUE(contains(sliced(header, "int main() { return Box<int>() + 2; }"), "operator"));
 }
 
 TEST(Slicer, TellsTopLevelNamespacesApart) {
-    const std::string text = sliced("namespace a { struct S { int in_a; }; } namespace b { struct S { int in_b; }; }", "a::S s;");
+    const std::string text =
+        sliced("namespace a { struct S { int in_a; }; } namespace b { struct S { int in_b; }; }", "a::S s;");
     EXPECT_TRUE(contains(text, "in_a"));
     EXPECT_FALSE(contains(text, "in_b"));
 }
 
 TEST(Slicer, KeepsLinesAndColumns) {
-    EXPECT_TRUE(contains(sliced("int a;\n\nint b(); int c();", "int main() { return c(); }"), "# 3 \"/usr/include/library.h\" 3\n         int c();"));
+    EXPECT_TRUE(contains(sliced("int a;\n\nint b(); int c();", "int main() { return c(); }"),
+                         "# 3 \"/usr/include/library.h\" 3\n         int c();"));
 }
 
 TEST(Slicer, DropsAPragmaWithItsDeclarationAndKeepsState) {
-    const std::string text = sliced("#pragma nv_exec_check_disable\nint idle();\n#pragma pack(1)\nstruct S {};", "S s;");
+    const std::string text =
+        sliced("#pragma nv_exec_check_disable\nint idle();\n#pragma pack(1)\nstruct S {};", "S s;");
     EXPECT_FALSE(contains(text, "nv_exec_check_disable"));
     EXPECT_TRUE(contains(text, "#pragma pack(1)"));
 }
 
 TEST(Slicer, EachSideIgnoresTheOthersBodies) {
     const auto program = [](std::string_view kernel, std::string_view host) {
-        return std::string("__attribute__((global)) void k(int* p) { *p = ").append(kernel).append("; }\nint main() { return ").append(host).append("; }");
+        return std::string("__attribute__((global)) void k(int* p) { *p = ")
+            .append(kernel)
+            .append("; }\nint main() { return ")
+            .append(host)
+            .append("; }");
     };
     EXPECT_EQ(digest_for(program("1", "0"), Side::Host), digest_for(program("2", "0"), Side::Host));
     EXPECT_NE(digest_for(program("1", "0"), Side::Device), digest_for(program("2", "0"), Side::Device));
@@ -85,15 +99,18 @@ TEST(Slicer, EachSideIgnoresTheOthersBodies) {
 
 TEST(Slicer, LayoutCountsOnlyWhereItShows) {
     EXPECT_EQ(digest_for("int a = 1;", Side::Host), digest_for("\n\nint   a=1 ;", Side::Host));
-    EXPECT_NE(digest_for("int a = __builtin_LINE();", Side::Host), digest_for("\nint a = __builtin_LINE();", Side::Host));
+    EXPECT_NE(digest_for("int a = __builtin_LINE();", Side::Host),
+              digest_for("\nint a = __builtin_LINE();", Side::Host));
     EXPECT_NE(digest_for("auto a = R\"(\n x)\";", Side::Host), digest_for("auto a = R\"(\nx)\";", Side::Host));
     EXPECT_NE(digest_for("int a = b - -c;", Side::Host), digest_for("int a = b --c;", Side::Host));
 }
 
 TEST(Slicer, PassesThroughWhatItCannotRead) {
-    for (const std::string& source : {std::string("void f() {"), std::string("}"), std::string("int a(];"), std::string("auto s = \"open"),
-                                      std::string("auto s = R\"x(open"), std::string("void f() <% %>"), repeated("(", 100000) + repeated(")", 100000),
-                                      repeated("namespace n {", 300) + repeated("}", 300), repeated("struct S {", 300) + repeated("};", 300)}) {
+    for (const std::string& source :
+         {std::string("void f() {"), std::string("}"), std::string("int a(];"), std::string("auto s = \"open"),
+          std::string("auto s = R\"x(open"), std::string("void f() <% %>"),
+          repeated("(", 100000) + repeated(")", 100000), repeated("namespace n {", 300) + repeated("}", 300),
+          repeated("struct S {", 300) + repeated("};", 300)}) {
         EXPECT_EQ(slicer_for(unit_of("", source)), nullptr) << source.substr(0, 40);
     }
 }
@@ -101,9 +118,11 @@ TEST(Slicer, PassesThroughWhatItCannotRead) {
 // A quadratic walk would not come back from any of these.
 TEST(Slicer, CopesWithLongRuns) {
     constexpr std::size_t count = 200000;
-    for (const std::string& source : {repeated("a<", count), repeated("a::", count), repeated("template <class T> ", count), repeated("int a, ", count),
-                                      repeated("void f(int); ", count) + "int main() { f(1); }", repeated("a b(c) ", count), repeated("using namespace a; ", count),
-                                      repeated("a < b {} ", count), repeated("namespace ", count), "struct S {" + repeated("void f() { f(); } ", count) + "} s;"}) {
+    for (const std::string& source :
+         {repeated("a<", count), repeated("a::", count), repeated("template <class T> ", count),
+          repeated("int a, ", count), repeated("void f(int); ", count) + "int main() { f(1); }",
+          repeated("a b(c) ", count), repeated("using namespace a; ", count), repeated("a < b {} ", count),
+          repeated("namespace ", count), "struct S {" + repeated("void f() { f(); } ", count) + "} s;"}) {
         EXPECT_FALSE(sliced("", source + ";").empty()) << source.substr(0, 40);
     }
 }
@@ -123,21 +142,24 @@ enum class E : int { a = 1, b }; typedef int (*F)(int), G[2]; namespace s = std;
 extern "C" { int operator""_k(unsigned long long); static int v(3), w; })",
                                      R"(template <class T> __attribute__((global)) void k(T t) { static int x = 1_k; }
 static __attribute__((device)) int d; int main() { k<<<1, 1>>>([](auto x) { return L"a"; }); std::box<E> b; })");
-    const std::vector<std::string_view> insertions =
-        split("template < > :: operator namespace using struct enum friend typedef extern requires ( ) () {} [] ; , = ~ * & : -> auto decltype() "
-              "__attribute__(()) concept try inline \"\" \n#pragma\n",
-              " ");
+    const std::vector<std::string_view> insertions = split(
+        "template < > :: operator namespace using struct enum friend typedef extern requires ( ) () {} [] ; , = ~ * & "
+        ": -> auto decltype() "
+        "__attribute__(()) concept try inline \"\" \n#pragma\n",
+        " ");
     std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
     int readable = 0;
     for (int round = 0; round < fuzz_rounds(); ++round) {
         const std::string text = mutate(seed, insertions, random);
-        const Options options{round % 2 == 0 ? Side::Host : Side::Device, [](const std::string&) { return false; }, true, true, round % 3 == 0};
+        const Options options{round % 2 == 0 ? Side::Host : Side::Device, [](const std::string&) { return false; },
+                              true, true, round % 3 == 0};
         if (const std::unique_ptr<Slicer> slicer = Slicer::create(text, options)) {
             ++readable;
             const Slice slice = slicer->slice({.program = true, .checked = slicer->project_declarations()});
             slicer->keep(slicer->device_variables());
             EXPECT_NE(slicer->digest(slice), slicer->identity());
-            EXPECT_TRUE(read_source(slicer->text(slice), options.is_toolkit_file)) << "a slice must be balanced too:\n" << text;
+            EXPECT_TRUE(read_source(slicer->text(slice), options.is_toolkit_file)) << "a slice must be balanced too:\n"
+                                                                                   << text;
         }
     }
     EXPECT_GT(readable, fuzz_rounds() / 10);

@@ -11,7 +11,9 @@ namespace {
 
 Digest key(int number) { return digest_of(std::to_string(number)); }
 
-fs::path only_entry(const fs::path& folder) { return fs::directory_iterator(fs::directory_iterator(folder / "entries")->path())->path(); }
+fs::path only_entry(const fs::path& folder) {
+    return fs::directory_iterator(fs::directory_iterator(folder / "entries")->path())->path();
+}
 
 TEST(Store, NeverReturnsADamagedEntry) {
     const TemporaryFolder folder(fs::temp_directory_path());
@@ -74,7 +76,8 @@ TEST(Elf, StaysInsideMutatedFiles) {
         const std::string bytes = mutate(seed, {"\2", "\377"}, random);
         const elf::File file = elf::read(bytes).value_or(elf::File{});
         for (const elf::Section& section : file.sections) {
-            EXPECT_TRUE(section.bytes.empty() || section.bytes.data() + section.bytes.size() <= bytes.data() + bytes.size());
+            EXPECT_TRUE(section.bytes.empty() ||
+                        section.bytes.data() + section.bytes.size() <= bytes.data() + bytes.size());
         }
         EXPECT_LE(elf::symbols_of(file).size(), bytes.size());
     }
