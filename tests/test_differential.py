@@ -44,7 +44,7 @@ def build_random(project, seed):
 
 
 @pytest.mark.parametrize("include_option", ["-isystem", "-I"])
-@pytest.mark.parametrize("case", cases("host.txt"))
+@pytest.mark.parametrize("case", list(cases("host.txt")))
 def test_host_declarations(project, case, include_option):
     build_case(project, case, include_option)
     assert project.output_of("nvcc.o", *case.options).split() == case.output
@@ -52,13 +52,13 @@ def test_host_declarations(project, case, include_option):
 
 
 @pytest.mark.parametrize("include_option", ["-isystem", "-I"])
-@pytest.mark.parametrize("case", cases("device.txt"))
+@pytest.mark.parametrize("case", list(cases("device.txt")))
 def test_device_declarations(project, case, include_option):
     build_case(project, case, include_option)
 
 
 @needs_gpu
-@pytest.mark.parametrize("case", cases("device.txt"))
+@pytest.mark.parametrize("case", list(cases("device.txt")))
 def test_device_declarations_on_a_gpu(project, case):
     build_case(project, case)
     assert project.output_of("cukiln.o", *case.options).split() == case.output

@@ -1,5 +1,6 @@
 // One entry for each tool and project file holds the digests of its clean slices, the newest last:
 // that of the whole file, for the usual case, and those of small groups of declarations, for after an edit.
+// The groups wait for the file's second visit, so that a file which is compiled once does not pay for them.
 
 #include "plan/clean_record.hpp"
 
@@ -54,12 +55,19 @@ std::vector<Index> CleanRecord::find_unchecked(slice::Slicer& slicer, bool all_b
             known.push_back(digest);
             return !was_known;
         };
-        if (!is_new(file.declarations)) {
+        const std::size_t known_before = known.size();
+        const bool file_is_new = is_new(file.declarations);
+        if (!file_is_new && known_before > 1) {
             continue;
         }
-        for (const std::span<const Index> group : groups_of(file.declarations, slicer)) {
-            if (group.size() == file.declarations.size() || (!std::ranges::all_of(group, covered) && is_new(group))) {
-                add_uncovered(group);
+        if (known_before == 0) {
+            add_uncovered(file.declarations);
+        } else {
+            for (const std::span<const Index> group : groups_of(file.declarations, slicer)) {
+                const bool is_whole = group.size() == file.declarations.size();
+                if ((is_whole || (!std::ranges::all_of(group, covered) && is_new(group))) && file_is_new) {
+                    add_uncovered(group);
+                }
             }
         }
         known.erase(known.begin(), known.end() - std::min(std::ssize(known), digests_per_file));

@@ -134,7 +134,8 @@ bool HostSide::run_front_end(Track& track, exec::JobLog& log) {
 std::optional<ProcessResult> HostSide::run_compiler(const Track& track, const std::string& stub, bool syntax_only,
                                                     exec::JobLog& log) {
     const Build& build = context_.build;
-    write_file(build.path(context_.file(track.subfolder, ".cudafe1.stub.c")), build.host_options.mode == HostMode::Plain ? made_cheap(stub) : stub);
+    write_file(build.path(context_.file(track.subfolder, ".cudafe1.stub.c")),
+               build.host_options.mode == HostMode::Plain ? made_cheap(stub) : stub);
     const bool is_output = &track == &program_ && !attaches_fatbin();
     if (!syntax_only && !is_output) {
         Step packer = context_.step(steps_.packer);
@@ -205,7 +206,8 @@ void HostSide::compile(const std::string& stub, exec::JobLog& log) {
     if (attaches_fatbin()) {
         // A sanitiser records the source's path, which has the temporary folder's random name in it.
         const std::string folder = build.work.filename().string();
-        object_ = replace_all(read_file(build.path(context_.file("host", ".o"))), folder, std::string(folder.size(), '_'));
+        object_ =
+            replace_all(read_file(build.path(context_.file("host", ".o"))), folder, std::string(folder.size(), '_'));
     }
     // Messages quote the source and its line numbers, which the key leaves out.
     if (is_cacheable_ && compiler_output.empty() && program_.front_end_output.empty()) {

@@ -1,7 +1,6 @@
 #include "plan/shell_words.hpp"
 
 #include <cctype>
-#include <utility>
 
 namespace cukiln::plan {
 namespace {
@@ -14,7 +13,8 @@ public:
 
     void end_word() {
         if (current_) {
-            words_.push_back(*std::exchange(current_, std::nullopt));
+            words_.push_back(std::move(*current_));
+            current_.reset();
         }
     }
 

@@ -188,9 +188,11 @@ Inputs SlicedUnit::all_inputs() const {
 void SlicedUnit::collect_outputs(JobLog& log) {
     const Unit& unit = context_.unit;
     if (host_ && unit.host) {
-        host_->finish(stub(), std::ranges::any_of(device_, &DeviceSide::front_end_may_repeat), log);
-        results_[unit.host->pass.compile].output = host_->front_end_output;
-        results_[unit.host->compile].output = host_->compiler_output;
+        HostSide& host = *host_;
+        const HostSteps& steps = *unit.host;
+        host.finish(stub(), std::ranges::any_of(device_, &DeviceSide::front_end_may_repeat), log);
+        results_[steps.pass.compile].output = host.front_end_output;
+        results_[steps.compile].output = host.compiler_output;
     }
     for (const StepId id : unit.steps) {
         const Step& step = context_.step(id);

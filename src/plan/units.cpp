@@ -105,9 +105,9 @@ std::optional<Unit> make_unit(const Plan& plan, const std::vector<StepId>& compi
 
 std::vector<StepId> preprocessors_for(const Plan& plan, StepId dependencies) {
     std::vector<StepId> found;
-    for (StepId id = dependencies; id-- > 0 && plan.steps[id].tool != Tool::Dependencies;) {
-        if (plan.steps[id].tool == Tool::Preprocessor) {
-            found.insert(found.begin(), id);
+    for (StepId id = dependencies; id > 0 && plan.steps[id - 1].tool != Tool::Dependencies; --id) {
+        if (plan.steps[id - 1].tool == Tool::Preprocessor) {
+            found.insert(found.begin(), id - 1);
         }
     }
     return found;

@@ -97,6 +97,8 @@ void MentionFinder::visit_name(Walk& walk, Index at) const {
     before -= at > 1 && source.kind(before) == Kind::Template ? 1U : 0U;
     const Kind previous = at == 0 ? Kind::End : source.kind(before);
 
+    const bool is_own_member =
+        next == Kind::OpenParen && walk.hiding_class != none && tree_.has_member_function(walk.hiding_class, name);
     Mention mention{walk.sight.unqualified, name, any_use};
     if (previous == Kind::Scope) {
         // After a name, `::` may still start a new one, as in `T ::f()` or `x > ::y`.
@@ -107,7 +109,7 @@ void MentionFinder::visit_name(Walk& walk, Index at) const {
             source.tokens[before].offset == source.tokens[before - 1].offset + source.spelling(before - 1).size();
         mention.realms = (after_name ? walk.entered : 0) | (surely_qualifies ? 0 : walk.sight.global);
         mention.uses |= after_name || left == Kind::Greater || left == Kind::Close ? as_member : 0U;
-    } else if (previous == Kind::Dot && next != Kind::Scope) {
+    } else if ((previous == Kind::Dot && next != Kind::Scope) || is_own_member) {
         mention = {0, name, any_use | as_member};
     } else if (previous == Kind::Arrow) {
         // Or a trailing return type, which never follows a name or `this`, and is never called.
@@ -117,9 +119,6 @@ void MentionFinder::visit_name(Walk& walk, Index at) const {
         mention.realms =
             next != Kind::Scope && (left == Kind::Name || left == Kind::This || is_call) ? 0 : mention.realms;
         mention.uses |= as_member;
-    } else if (next == Kind::OpenParen && walk.hiding_class != none &&
-               tree_.has_member_function(walk.hiding_class, name)) {
-        mention = {0, name, any_use | as_member};
     } else {
         mention.uses |= walk.sees_members ? as_member : 0U;
         mention.uses |= previous == Kind::Literal ? as_suffix : 0U;
