@@ -54,6 +54,7 @@ private:
                 d_.is_extern = true;
                 at_ += kind(1) == Kind::Literal ? 2U : 1U;
             } else if (kind() == Kind::Template && kind(1) == Kind::Less) {
+                d_.has_two_headers = d_.is_template();
                 d_.is_specialization |= kind(2) == Kind::Greater;
                 d_.template_parameters =
                     kind(2) == Kind::Greater || d_.is_template() ? d_.template_parameters : at_ + 1;

@@ -31,6 +31,7 @@ struct Declaration {
     Form form = Form::Unclassified;
 
     bool is_specialization : 1 = false;  ///< `template <>`
+    bool has_two_headers : 1 = false;    ///< A member template, defined outside its class template.
     bool is_instantiation : 1 = false;   ///< `template` with no list
     bool is_extern : 1 = false;
     bool is_static : 1 = false;

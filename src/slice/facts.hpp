@@ -19,7 +19,8 @@ struct NameFacts {
     bool declared_extern : 1 = false;
     bool has_host_prototype : 1 = false;
     bool has_device_prototype : 1 = false;
-    bool instantiated_whole : 1 = false;  ///< Named by `template class X<...>;`.
+    bool instantiated_elsewhere : 1 = false;  ///< Named by `extern template class X<...>;`.
+    bool instantiated_whole : 1 = false;      ///< Named by `template class X<...>;`.
     /// The class that every alias with this spelling stands for, if there is one.
     NameId alias_of = none;
     /// The node that defines the class, if there is just one with this spelling.

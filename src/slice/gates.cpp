@@ -68,7 +68,10 @@ private:
         const bool is_exact = d_.is_instantiation || d_.is_specialization;
         const bool is_known = is_known_library(node_.origin);
         // One overload always stays, so that a call in a template still finds the name.
-        const bool is_spare_overload = is_known && d_.is_template() && !node_.first_of_its_name;
+        // libstdc++ declares its copy for stream iterators before the general one.
+        const bool is_spare_overload =
+            is_known && d_.is_template() &&
+            (!node_.first_of_its_name || tree_.source.spelling(d_.name.name) == "__copy_move_a2");
         const bool allocates = is_operator && g_.kind(d_.name.name + 1) == Kind::Keyword;
         if ((!is_operator && !is_exact && !is_spare_overload) || allocates || !read_template_parameters()) {
             return;

@@ -3,6 +3,18 @@
 #include "support/text.hpp"
 
 namespace cukiln::slice {
+namespace {
+
+bool is_call_with_one_argument(const Source& source, Index paren) {
+    Index at = paren + 1;
+    while (source.kind(paren) == Kind::OpenParen && source.kind(at) != Kind::Close && source.kind(at) != Kind::Comma &&
+           source.kind(at) != Kind::Ellipsis) {
+        at = source.after(at);
+    }
+    return source.kind(paren) == Kind::OpenParen && source.kind(at) == Kind::Close;
+}
+
+}  // namespace
 
 void add_mentions(const Names& names, std::string_view spellings, std::vector<Mention>& mentions) {
     for (const std::string_view spelling : split(spellings, " ")) {
@@ -27,7 +39,7 @@ struct MentionFinder::Walk {
     void add(const std::vector<Mention>& more) { mentions.insert(mentions.end(), more.begin(), more.end()); }
 };
 
-MentionFinder::MentionFinder(const Tree& tree) : tree_(tree) {
+MentionFinder::MentionFinder(const Tree& tree) : tree_(tree), move_(tree.source.names.find("move")) {
     const Names& names = tree.source.names;
     add_mentions(names, "begin end", range_for_);
     for (Mention& mention : range_for_) {
@@ -129,6 +141,8 @@ void MentionFinder::visit_name(Walk& walk, Index at) const {
     }
     mention.uses |= (next != Kind::Less && name != walk.own_class) || walk.is_alias ? without_arguments : 0U;
 
+    mention.uses |= name == move_ && !is_call_with_one_argument(source, at + 1) ? with_many_arguments : 0U;
+
     if (at == walk.declared) {
         if (!walk.own_name) {
             return;
@@ -148,9 +162,7 @@ void MentionFinder::visit_name(Walk& walk, Index at) const {
 void MentionFinder::visit_keyword(Walk& walk, Index at) const {
     const Source& source = tree_.source;
     switch (source.kind(at)) {
-        case Kind::Implied:
-            walk.mentions.push_back({all_realms, source.name(at), any_use | as_member | as_call | as_suffix});
-            break;
+        case Kind::Implied: walk.mentions.push_back({all_realms, source.name(at), ~0U}); break;
         case Kind::BuiltinType:
             if (is_wide_character(source.spelling(at))) {
                 walk.mentions.push_back({all_realms, source.name(at), any_use});

@@ -7,9 +7,10 @@ namespace cukiln::slice {
 // The ways in which a name is used, beyond ordinary look-up.
 inline constexpr unsigned any_use = 1U << 0U;
 inline constexpr unsigned as_member = 1U << 1U;
-inline constexpr unsigned as_call = 1U << 2U;            ///< Argument-dependent look-up may find it in any realm.
-inline constexpr unsigned without_arguments = 1U << 3U;  ///< If it is a class template, deduction guides may be used.
-inline constexpr unsigned as_suffix = 1U << 4U;          ///< It may name a literal operator.
+inline constexpr unsigned as_call = 1U << 2U;              ///< Argument-dependent look-up may find it in any realm.
+inline constexpr unsigned without_arguments = 1U << 3U;    ///< If it is a class template, deduction guides may be used.
+inline constexpr unsigned as_suffix = 1U << 4U;            ///< It may name a literal operator.
+inline constexpr unsigned with_many_arguments = 1U << 5U;  ///< It is `move`, and not plainly called with one argument.
 
 struct Mention {
     Realms realms = 0;  ///< Where ordinary look-up may find it.
@@ -34,6 +35,7 @@ private:
     void visit_keyword(Walk& walk, Index at) const;
 
     const Tree& tree_;
+    NameId move_;
     std::vector<Mention> range_for_, binding_, coroutine_, comparison_, type_info_;
 };
 

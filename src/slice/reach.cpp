@@ -15,8 +15,8 @@ Reach::Reach(const Tree& tree, const Rules& rules, const MentionFinder& finder)
     restart(false);
 }
 
-void Reach::restart(bool without_kernels) {
-    without_kernels_ = without_kernels;
+void Reach::restart(bool is_check) {
+    is_check_ = is_check;
     for (const NameId name : std::exchange(seen_names_, {})) {
         seen_[name] = {};
     }
@@ -132,8 +132,7 @@ void Reach::close() {
         const Node& node = tree_.nodes[id];
         for (Index child = id + 1; node.part != Part::Block && child < node.subtree_end;
              child = tree_.nodes[child].subtree_end) {
-            if ((rules_.with_parent[child] || offered_[child]) &&
-                !(without_kernels_ && tree_.declaration_of(node).is_kernel)) {
+            if ((rules_.with_parent[child] || offered_[child]) && !(is_check_ && rules_.only_in_program[child])) {
                 add_node(child);
             }
         }

@@ -13,8 +13,8 @@ class Reach {
 public:
     Reach(const Tree& tree, const Rules& rules, const MentionFinder& finder);
 
-    /// Forgets the last walk. `without_kernels` leaves out each kernel body that is not asked for.
-    void restart(bool without_kernels);
+    /// Forgets the last walk. A check leaves out the bodies that only the program needs, unless they are asked for.
+    void restart(bool is_check);
     void add_node(Index id);
     void add_mentions(std::span<const Mention> mentions);
     /// Lets in operators and the like, and follows names until nothing more is reached.
@@ -56,7 +56,7 @@ private:
     std::vector<NameId> seen_names_;
     std::unordered_map<NameId, std::vector<Index>> waiting_;
     bool has_unnamed_ = false;
-    bool without_kernels_ = false;
+    bool is_check_ = false;
 };
 
 }  // namespace cukiln::slice

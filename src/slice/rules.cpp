@@ -8,6 +8,7 @@ public:
     RuleMaker(const Tree& tree, const Effects& effects, Side side)
         : tree_(tree), source_(tree.source), effects_(effects), side_(side), owner_creates_(tree.nodes.size()) {
         rules_.with_parent.resize(tree.nodes.size());
+        rules_.only_in_program.resize(tree.nodes.size());
         rules_.hidden.resize(tree.nodes.size());
         rules_.first_trigger.assign(tree.facts.size(), none);
         rules_.triggers.reserve(tree.nodes.size());
@@ -28,6 +29,8 @@ public:
                 case Part::Body:
                     rules_.with_parent[id] = !can_stub(id);
                     rules_.hidden[id] = side_ == Side::Host && is_plain_host_code(node);
+                    rules_.only_in_program[id] = side_ == Side::Device ? tree_.declaration_of(node).is_kernel
+                                                                       : rules_.hidden[id] && is_already_compiled(node);
                     break;
             }
             if (instantiates(id) || (node.part == Part::Declaration && is_root(node))) {
@@ -94,6 +97,10 @@ private:
             rules_.unnamed.push_back(id);
         } else if (owner != none) {
             add_trigger(name.name, {.node = id, .uses = as_member});
+        } else if (node.origin == Origin::Standard && d.form == Form::Function &&
+                   source_.spelling(name.name) == "move" && tree_.grammar().items(d.parameters).size() > 1) {
+            // The cast `std::move` is everywhere, and the algorithm of that name brings the streams with it.
+            add_trigger(name.name, {.node = id, .uses = with_many_arguments});
         } else if (name.valid() && source_.kind(name.name) == Kind::Operator) {
             add_operator(id, name.name);
         } else {
@@ -170,6 +177,17 @@ private:
     [[nodiscard]] bool is_plain_host_code(const Node& body) const {
         return body.origin == Origin::Standard && !effects_.standard_calls_back && body.end - body.first > 2 &&
                is_opaque(body) && !tree_.declaration_of(body).on_device && !prototypes_of(body).has_device_prototype;
+    }
+
+    /// Whether a standard function is no template, or belongs to one that the library has built, as the streams do.
+    [[nodiscard]] bool is_already_compiled(const Node& body) const {
+        const Declaration& d = tree_.declaration_of(body);
+        const bool in_class = tree_.nodes[body.parent].part == Part::Member;
+        const Index owner =
+            in_class ? tree_.declaration_of(tree_.nodes[body.owner]).type.name : tree_.class_qualifier(d.name);
+        const bool is_string_or_stream =
+            is_name(owner) && source_.spelling(owner) != "allocator" && facts_at(owner).instantiated_elsewhere;
+        return !body.in_template || (is_string_or_stream && !(in_class ? d.is_template() : d.has_two_headers));
     }
 
     /// Whether this side never runs the body, and nothing else depends on what is in it.

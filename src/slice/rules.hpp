@@ -21,11 +21,12 @@ struct Trigger {
 
 /// When each node has to be kept.
 struct Rules {
-    std::vector<Index> roots;          ///< They are part of the program whether or not they are named.
-    std::vector<Index> unnamed;        ///< The language uses them without a name, so only their gates hold them back.
-    std::vector<bool> with_parent;     ///< For each member and body: live whenever its parent is.
-    std::vector<bool> hidden;          ///< For each body: the host compiler needs it, but cudafe++ would only copy it.
-    std::vector<Index> first_trigger;  ///< For each name.
+    std::vector<Index> roots;           ///< They are part of the program whether or not they are named.
+    std::vector<Index> unnamed;         ///< The language uses them without a name, so only their gates hold them back.
+    std::vector<bool> with_parent;      ///< For each member and body: live whenever its parent is.
+    std::vector<bool> only_in_program;  ///< For each body: it cannot add to the diagnostics of the code that uses it.
+    std::vector<bool> hidden;           ///< For each body: the host compiler needs it, but cudafe++ would only copy it.
+    std::vector<Index> first_trigger;   ///< For each name.
     std::vector<Trigger> triggers;
 };
 

@@ -99,7 +99,7 @@ void Slicer::keep(std::span<const OuterName> names) {
 }
 
 Slice Slicer::slice(const Request& request) {
-    reach_.restart(side_ == Side::Device && !request.program);
+    reach_.restart(!request.program);
     reach_.add_mentions(always_);
     if (request.program) {
         reach_.add_mentions(kept_);

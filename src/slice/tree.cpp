@@ -335,6 +335,7 @@ private:
             if (at == d.type.name) {
                 facts(at).is_class = true;
                 facts(at).instantiated_whole |= d.is_instantiation && !d.is_extern;
+                facts(at).instantiated_elsewhere |= d.is_instantiation && d.is_extern;
             } else if (d.form == Form::Alias && at >= d.name.name) {
                 note_alias(d, at);
             } else {
