@@ -34,9 +34,9 @@ struct Command {
         if (!invocation.bypass.empty()) {
             return bypass(invocation.bypass);
         }
+        defer_interrupts();
         std::optional<FastPath> fast_path;
         if (store && !invocation.print_graph) {
-            defer_interrupts();
             if (const std::optional<Output> messages =
                     fast_path.emplace(*store, nvcc, invocation, environment).replay(tally)) {
                 print(*messages);
@@ -53,7 +53,6 @@ struct Command {
         if (host_options.mode == HostMode::Unsupported) {
             return bypass("the host compiler's " + host_options.cause);
         }
-        defer_interrupts();
         const TemporaryFolder work(temporary_root(environment));
         plan->environment["TMPDIR"] = work.path().string();
         take_over_module_ids(*plan);

@@ -121,7 +121,7 @@ std::optional<Plan> ask_for_plan(const std::string& nvcc, const Invocation& invo
     words.insert(words.end(), invocation.plan_arguments.begin(), invocation.plan_arguments.end());
     Environment for_nvcc = environment;
     for_nvcc["TMPDIR"] = safe_temporary_folder(environment);
-    const ProcessResult result = run_process(words, for_nvcc);
+    const ProcessResult result = run_to_end(words, for_nvcc);
     if (result.exit_code != 0) {
         const std::string variable = value_of(environment, "NVCC_CCBIN");
         const std::string compiler = !invocation.host_compiler.empty() ? invocation.host_compiler

@@ -242,6 +242,8 @@ Digest PieceDigester::digest(std::span<const Piece> pieces) {
                 static_cast<unsigned>(source_.region_of(piece.tokens.first).origin);  // It decides which warnings show.
         }
         parts.push_back(run->second);
+        parts.back().high +=
+            piece.can_hide ? 1 : 0;  // It then reaches the host compiler as written, not as regenerated.
     }
     return digest_of(parts);
 }

@@ -60,7 +60,6 @@ public:
     ~Canceller();
 
     void cancel() const;
-    [[nodiscard]] bool cancelled() const;
     [[nodiscard]] int handle() const { return pipe_[0]; }
 
 private:
@@ -69,6 +68,9 @@ private:
 
 /// Runs a program with no input. Cancelling it, or an interrupt, kills it and all that it started.
 ProcessResult run_process(const Words& words, const Environment& environment, const Canceller* canceller = nullptr);
+
+/// For a program that ends at once, and would leave files behind if it were killed.
+ProcessResult run_to_end(const Words& words, const Environment& environment);
 
 /// Asks that the programs which this thread starts get the same memory addresses on every run.
 void fix_child_addresses();

@@ -73,9 +73,8 @@ pid_t spawn(Words words, const Environment& environment, int out, int err) {
 }
 
 /// Reads until both pipes close, which is when the child and everything that it started are gone.
-void collect(pid_t pid, int out, int err, const Canceller* canceller, Output& output) {
+void collect(pid_t pid, int out, int err, const Canceller* canceller, const Canceller* interrupts, Output& output) {
     const auto watch = [](int fd) { return pollfd{fd, POLLIN, 0}; };
-    const Canceller* interrupts = interrupt_canceller;
     std::array<pollfd, 4> watched{watch(out), watch(err), watch(canceller != nullptr ? canceller->handle() : -1),
                                   watch(interrupts != nullptr ? interrupts->handle() : -1)};
     std::array<char, 16384> buffer{};
@@ -98,6 +97,36 @@ void collect(pid_t pid, int out, int err, const Canceller* canceller, Output& ou
             }
         }
     }
+}
+
+ProcessResult run(const Words& words, const Environment& environment, const Canceller* canceller,
+                  const Canceller* interrupts) {
+    const auto [out_reader, out_writer] = open_pipe(0);
+    const Descriptor out(out_reader);
+    Descriptor child_out(out_writer);
+    const auto [err_reader, err_writer] = open_pipe(0);
+    const Descriptor err(err_reader);
+    Descriptor child_err(err_writer);
+    const pid_t pid = spawn(words, environment, out_writer, err_writer);
+    child_out.close();
+    child_err.close();
+
+    ProcessResult result;
+    collect(pid, out.get(), err.get(), canceller, interrupts, result.output);
+    int status = 0;
+    rusage usage{};
+    while (::wait4(pid, &status, 0, &usage) < 0) {
+        if (errno != EINTR) {
+            throw Error("cannot wait for {}: {}", words[0], std::generic_category().message(errno));
+        }
+    }
+    const auto seconds = [](const timeval& time) {
+        return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+    };
+    result.cpu_seconds = seconds(usage.ru_utime) + seconds(usage.ru_stime);
+    result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    result.exit_code = result.signal != 0 ? 128 + result.signal : WEXITSTATUS(status);
+    return result;
 }
 
 }  // namespace
@@ -148,38 +177,12 @@ Canceller::~Canceller() {
 
 void Canceller::cancel() const { [[maybe_unused]] const ssize_t count = ::write(pipe_[1], "x", 1); }
 
-bool Canceller::cancelled() const {
-    pollfd watched{handle(), POLLIN, 0};
-    return ::poll(&watched, 1, 0) > 0;
+ProcessResult run_process(const Words& words, const Environment& environment, const Canceller* canceller) {
+    return run(words, environment, canceller, interrupt_canceller);
 }
 
-ProcessResult run_process(const Words& words, const Environment& environment, const Canceller* canceller) {
-    const auto [out_reader, out_writer] = open_pipe(0);
-    const Descriptor out(out_reader);
-    Descriptor child_out(out_writer);
-    const auto [err_reader, err_writer] = open_pipe(0);
-    const Descriptor err(err_reader);
-    Descriptor child_err(err_writer);
-    const pid_t pid = spawn(words, environment, out_writer, err_writer);
-    child_out.close();
-    child_err.close();
-
-    ProcessResult result;
-    collect(pid, out.get(), err.get(), canceller, result.output);
-    int status = 0;
-    rusage usage{};
-    while (::wait4(pid, &status, 0, &usage) < 0) {
-        if (errno != EINTR) {
-            throw Error("cannot wait for {}: {}", words[0], std::generic_category().message(errno));
-        }
-    }
-    const auto seconds = [](const timeval& time) {
-        return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
-    };
-    result.cpu_seconds = seconds(usage.ru_utime) + seconds(usage.ru_stime);
-    result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    result.exit_code = result.signal != 0 ? 128 + result.signal : WEXITSTATUS(status);
-    return result;
+ProcessResult run_to_end(const Words& words, const Environment& environment) {
+    return run(words, environment, nullptr, nullptr);
 }
 
 void fix_child_addresses() { ::personality(static_cast<unsigned long>(::personality(0xffffffff)) | ADDR_NO_RANDOMIZE); }
