@@ -49,9 +49,7 @@ def summarise(rows: list[Row], skipped: int) -> None:
         "wall time": [row.nvcc.wall / row.cukiln.wall for row in rows],
         "peak memory": [row.nvcc.peak_megabytes / row.cukiln.peak_megabytes for row in rows],
     }.items():
-        print(
-            f"{label}: {geometric_mean(ratios):.2f}x less (geometric mean), from {min(ratios):.2f}x to {max(ratios):.2f}x"
-        )
+        print(f"{label}: {geometric_mean(ratios):.2f}x less (geometric mean), {min(ratios):.2f}x to {max(ratios):.2f}x")
     for fault in ("failed", "different", "retried", "other messages"):
         print(f"{fault}: {sum(fault in row.faults for row in rows)}")
 
