@@ -72,6 +72,42 @@ def test_edit(built, name, text, stages):
     assert built.read("a.o") == built.read("uncached.o")
 
 
+LAUNCHER = """#include <cstdio>
+template <class T, int N> __global__ void fill(T* p) { *p = N; printf("gpu"); }
+int main() { float* p = nullptr; if (!printf("hello")) fill<decltype(+*p), 7><<<1, 1>>>(p); }
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "stages"),
+    [('printf("hello")', 'puts("bye")', set()), ("float*", "double*", DEVICE), ("7>", "8>", DEVICE)],
+    ids=["host code", "a deduced type", "an argument"],
+)
+def test_editing_a_function_that_launches_a_template(project, old, new, stages):
+    project.write("a.cu", LAUNCHER)
+    project.build("-c", "a.cu")
+    project.write("a.cu", LAUNCHER.replace(old, new))
+    assert project.build("-c", "a.cu") == WHOLE | HOST | stages
+    project.build("-c", "a.cu", "-o", "uncached.o", "--cukiln-no-cache")
+    assert project.read("a.o") == project.read("uncached.o")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "stages"),
+    [("= 7", "= 8", DEVICE), ("// old", "// new", HOST), ("int less", "\nint less", HOST)],
+    ids=["kernel", "quoted comment", "moved"],
+)
+def test_a_host_compile_that_warns_is_reused_while_its_messages_hold(project, old, new, stages):
+    source = HELLO + "int less(int a, unsigned b) { return a < b; } // old\n"
+    options = ["-c", "a.cu", "-Xcompiler=-Wall"]
+    project.write("a.cu", source)
+    project.build(*options)
+    project.write("a.cu", source.replace(old, new))
+    assert project.build(*options) == WHOLE | stages
+    expected = project.nvcc(*options).stderr
+    assert "sign-compare" in expected and project.cukiln(*options).stderr == expected
+
+
 def test_no_change_starts_no_program(built):
     expected = built.read("a.o")
     (built / "a.o").unlink()

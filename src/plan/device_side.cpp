@@ -4,6 +4,8 @@
 
 #include <charconv>
 
+#include "slice/scanner.hpp"
+
 namespace cukiln::plan {
 namespace {
 
@@ -28,6 +30,17 @@ bool comes_from_parser(const Output& output) {
            std::ranges::all_of(warning_numbers(output), [](int number) { return number > 0 && number < 20000; });
 }
 
+/// The parser names each local variable after its line and column.
+std::string without_positions_in_names(std::string_view code) {
+    constexpr std::string_view prefix = "__cuda_local_var_";
+    std::string text;
+    for (std::size_t at = 0; (at = code.find(prefix)) != std::string_view::npos;) {
+        text += code.substr(0, at + prefix.size());
+        code.remove_prefix(std::min(code.find_first_not_of("0123456789_", at + prefix.size()), code.size()));
+    }
+    return text += code;
+}
+
 bool can_skip_optimiser(const Step& preprocessor) {
     const auto number = [&](std::string_view macro) {
         const std::string digits = preprocessor.value(macro);
@@ -36,14 +49,6 @@ bool can_skip_optimiser(const Step& preprocessor) {
         return value;
     };
     return std::pair{number("-D__CUDACC_VER_MAJOR__"), number("-D__CUDACC_VER_MINOR__")} >= std::pair{12, 9};
-}
-
-/// A check does not depend on which file it is part of.
-Digest checker_key(const Build& build, Step step) {
-    for (const std::string_view option : {"--orig_src_file_name", "--orig_src_path_name", "--include_file_name"}) {
-        step.remove(option, true);
-    }
-    return build.key_for(step).digest();
 }
 
 }  // namespace
@@ -56,9 +61,9 @@ Step DeviceSide::compile_step() const {
     return step;
 }
 
-Step DeviceSide::check_step(bool syntax_only) const {
+Step DeviceSide::check_step(std::string_view folder_name, bool syntax_only) const {
     Step step = compile_step();
-    const std::string folder = fmt::format("check{}", pass_.compile);
+    const std::string folder = fmt::format("{}{}", folder_name, pass_.compile);
     for (const std::string_view option :
          {"--gen_c_file_name", "--stub_file_name", "--gen_device_file_name", "-olto", "-o"}) {
         step.set(option, context_.file(folder, fs::path(step.value(option)).extension().string().insert(0, option)));
@@ -77,22 +82,51 @@ void DeviceSide::slice(const std::string& module_id, exec::JobLog& log) {
     const slice::Slice program = source.program(step.has("-g"), true);
     // The stubs carry line numbers into the host's debug information.
     const bool has_positions = has_line_table() || build.host_options.mode >= HostMode::Positions;
-    key_ = build.key_for(step)
-               .add("libdevice", stamp_of(build.libdevice()).value_or(Stamp{}).text())
-               .add("module id", module_id)
-               .add("folder", has_positions ? fs::current_path().string() : "")
-               .add("slice", has_positions ? digest_of(slicer.text(program)) : slicer.digest(program))
-               .digest();
-    source.write(program, false, build.path(step.input()), log);
+    const std::string text = source.write(program, false, build.path(step.input()), log);
+    Key key = build.key_for(step);
+    key.add("libdevice", stamp_of(build.libdevice()).value_or(Stamp{}).text())
+        .add("module id", module_id)
+        .add("folder", has_positions ? fs::current_path().string() : "");
+    key_ = Key(key).add("slice", has_positions ? digest_of(text) : slicer.digest(program)).digest();
+    if (build.store && !has_positions && can_skip_optimiser(context_.step(pass_.preprocess))) {
+        key_without_host_ = key.add("slice without host functions", slicer.digest_without_host_code(program)).digest();
+    }
 
-    record_.emplace(build.store, checker_key(build, step));
+    record_.emplace(build.store, build.key_for(step.without_file_names()).digest());
     const std::vector<slice::Index> unchecked =
         record_->find_unchecked(slicer, true, [&](slice::Index id) { return slicer.holds(program, id, true); });
     if (!unchecked.empty()) {
         const slice::Slice checked = slicer.slice({.checked = unchecked, .beside = &program});
-        check_ = check_step(!slicer.adds_device_code(checked, program));
+        check_ = check_step("check", !slicer.adds_device_code(checked, program));
         source.write(checked, false, build.path(check_->input()), log);
     }
+}
+
+std::string DeviceSide::parsed_digest(const Step& step) const {
+    Key key("parsed");
+    for (const std::string_view option : {"--gen_device_file_name", "--stub_file_name"}) {
+        const std::string text = try_read_file(context_.build.path(step.value(option))).value_or("");
+        key.add(option, slice::digest_of_tokens(without_positions_in_names(text)));
+    }
+    return key.digest().hex();
+}
+
+// The entry is that of the last real run, with its parsed digest as one more file.
+std::optional<StageEntry> DeviceSide::fetch_after_host_edit(exec::JobLog& log) {
+    std::optional<StageEntry> entry = key_without_host_ ? context_.peek(*key_without_host_) : std::nullopt;
+    if (!entry || entry->files.empty()) {
+        return std::nullopt;
+    }
+    Step step = check_step("parse", true);
+    step.set_input(compile_step().input());
+    const std::optional<ProcessResult> run = context_.run(step, log);
+    if (!run || parsed_digest(step) != entry->files.back() || !comes_from_parser(run->output)) {
+        return std::nullopt;
+    }
+    entry->files.pop_back();
+    entry->output = run->output;
+    context_.store(key_, *entry);
+    return entry;
 }
 
 void DeviceSide::compile(exec::JobLog& log) {
@@ -100,11 +134,12 @@ void DeviceSide::compile(exec::JobLog& log) {
     const std::string stub_path = context_.build.path(step.value("--stub_file_name"));
     Words outputs{step.output(), step.value("-olto"), step.value("--stub_file_name")};
     std::erase(outputs, "");
-    std::optional<StageEntry> entry =
-        context_.fetch("cicc for " + step.value("-arch"), key_, "new GPU code or options", log);
+    std::optional<StageEntry> entry = context_.peek(key_);
+    output_is_old_ = entry && !entry->output.empty();
+    entry = entry ? std::move(entry) : fetch_after_host_edit(log);
+    context_.count("cicc for " + step.value("-arch"), entry, "new GPU code or options", log);
     if (entry) {
         context_.restore(outputs, *entry);
-        output_is_old_ = !entry->output.empty();
     } else if (const std::optional<ProcessResult> run = context_.run(step, log)) {
         entry = context_.collect(outputs, *run);
         if (!stub_path.empty()) {
@@ -112,6 +147,11 @@ void DeviceSide::compile(exec::JobLog& log) {
         }
         if (comes_from_parser(run->output)) {
             context_.store(key_, *entry);
+            if (key_without_host_ && step.has("--gen_device_file_name")) {
+                StageEntry with_digest = *entry;
+                with_digest.files.push_back(parsed_digest(step));
+                context_.store(*key_without_host_, std::move(with_digest));
+            }
         }
     } else {
         return;
@@ -129,7 +169,7 @@ void DeviceSide::check(exec::JobLog& log) {
 // One run over all of the project's code gives the messages in nvcc's order, and at today's lines.
 void DeviceSide::finish(exec::JobLog& log) {
     if (output_is_old_ || !check_output_.empty()) {
-        const Step step = check_step(comes_from_parser(output) && comes_from_parser(check_output_));
+        const Step step = check_step("check", comes_from_parser(output) && comes_from_parser(check_output_));
         source.write(source.slicer->slice({.program = true, .checked = source.slicer->project_declarations()}), false,
                      context_.build.path(step.input()), log);
         output = context_.run(step, log).value_or(ProcessResult{}).output;

@@ -29,11 +29,16 @@ public:
 private:
     [[nodiscard]] Step compile_step() const;
     /// A run whose files are thrown away.
-    [[nodiscard]] Step check_step(bool syntax_only) const;
+    [[nodiscard]] Step check_step(std::string_view folder_name, bool syntax_only) const;
+    /// Of what cicc's parser wrote: the device code, as instantiated, and the launch stubs.
+    [[nodiscard]] std::string parsed_digest(const Step& step) const;
+    /// An earlier result whose source differed in host functions alone, if the parser makes the same of today's.
+    std::optional<StageEntry> fetch_after_host_edit(exec::JobLog& log);
 
     UnitContext& context_;
     const Pass& pass_;
     Digest key_;
+    std::optional<Digest> key_without_host_;
     std::optional<CleanRecord> record_;
     std::optional<Step> check_;
     Output check_output_;

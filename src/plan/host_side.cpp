@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "plan/back_end.hpp"
+#include "plan/lookups.hpp"
 #include "plan/stubs.hpp"
 #include "slice/scanner.hpp"
 #include "support/elf.hpp"
@@ -62,15 +65,11 @@ Step HostSide::packer_step() const {
 
 // It leaves out what differs from file to file without changing how preprocessed text compiles.
 Digest HostSide::tools_key(const std::optional<toolchain::HostCompiler>& compiler) const {
-    Step front_end = front_end_step(program_);
-    for (const std::string_view option : {"--orig_src_file_name", "--orig_src_path_name", "--stub_file_name"}) {
-        front_end.remove(option, true);
-    }
     Step compile = context_.step(steps_.compile);
     compile.remove("-o", true);
     std::erase_if(compile.words,
                   [](const std::string& word) { return starts_with_any(word, {"-D__CUDA_ARCH", "-I"}); });
-    Key key = context_.build.key_for(front_end);
+    Key key = context_.build.key_for(front_end_step(program_).without_file_names());
     key.add("compile", compile.stable_words()).add("compiler", compiler ? compiler->identity : Digest{});
     for (const std::string_view variable : {"CCC_OVERRIDE_OPTIONS", "GCC_COMPARE_DEBUG"}) {
         key.add(variable, value_of(context_.build.plan.environment, variable));
@@ -99,6 +98,7 @@ void HostSide::slice(const std::string& module_id, const std::optional<toolchain
     reads_hidden_files_ = contains(text, ".incbin") || contains(text, ".include");
     is_cacheable_ = compiler && attaches_fatbin() && !reads_hidden_files_;
     const Digest tools = tools_key(compiler);
+    positions_ = slicer.digest_of_project_layout(program);
     slice_key_ = Key("host slice")
                      .add("tools", tools)
                      .add("module id", module_id)
@@ -176,6 +176,30 @@ void HostSide::check(exec::JobLog& log) {
     }
 }
 
+// Messages name positions and quote source lines, both of which the object's key leaves out.
+std::string HostSide::messages_key(const std::string& stub, const Output& messages) const {
+    std::set<std::size_t> numbers;
+    for (const std::string_view word : split(messages.err, ":| \n()")) {
+        if (std::size_t number = 0; std::from_chars(word.data(), word.data() + word.size(), number).ec == std::errc{}) {
+            numbers.insert(number);
+        }
+    }
+    Key key("messages");
+    key.add("positions", positions_).add("stub", stub);
+    key.add("language", compiler_variables(context_.build.plan.environment, false));
+    for (const InputFile& file : source_.inputs.files) {
+        const std::string text = contains(messages.err, file.path) ? try_read_file(file.path).value_or("") : "";
+        std::size_t number = 0;
+        for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {
+            end = std::min(text.find('\n', at), text.size());
+            if (numbers.contains(++number)) {
+                key.add("line", std::string_view(text).substr(at, end - at));
+            }
+        }
+    }
+    return key.digest().hex();
+}
+
 void HostSide::compile(const std::string& stub, exec::JobLog& log) {
     const Build& build = context_.build;
     const Digest key =
@@ -185,8 +209,14 @@ void HostSide::compile(const std::string& stub, exec::JobLog& log) {
             .add("fatbin", context_.step(steps_.packer).has("--device-c") ? "relocatable" : "whole")
             .digest();
     if (is_cacheable_) {
-        if (std::optional<StageEntry> entry = context_.fetch("host compile", key, "new host code or options", log)) {
+        std::optional<StageEntry> entry = context_.peek(key);
+        if (entry && !entry->output.empty() && entry->files.at(1) != messages_key(stub, entry->output)) {
+            entry.reset();
+        }
+        context_.count("host compile", entry, "new host code or options", log);
+        if (entry) {
             object_ = std::move(entry->files.at(0));
+            compiler_output = entry->output;
             return;
         }
     } else if (build.store) {
@@ -209,9 +239,10 @@ void HostSide::compile(const std::string& stub, exec::JobLog& log) {
         object_ =
             replace_all(read_file(build.path(context_.file("host", ".o"))), folder, std::string(folder.size(), '_'));
     }
-    // Messages quote the source and its line numbers, which the key leaves out.
-    if (is_cacheable_ && compiler_output.empty() && program_.front_end_output.empty()) {
-        context_.store(key, {{object_}, {}, front_end_seconds_ + log.cpu_seconds});
+    if (is_cacheable_ && program_.front_end_output.empty()) {
+        context_.store(
+            key,
+            {{object_, messages_key(stub, compiler_output)}, compiler_output, front_end_seconds_ + log.cpu_seconds});
         context_.store(slice_key_, {});
     }
 }

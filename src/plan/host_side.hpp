@@ -52,6 +52,7 @@ private:
                                               exec::JobLog& log);
     [[nodiscard]] Step front_end_step(const Track& track) const;
     [[nodiscard]] Digest tools_key(const std::optional<toolchain::HostCompiler>& compiler) const;
+    [[nodiscard]] std::string messages_key(const std::string& stub, const Output& messages) const;
 
     UnitContext& context_;
     const HostSteps& steps_;
@@ -60,6 +61,7 @@ private:
     Track check_{"check"};
     std::optional<CleanRecord> record_;
     Digest slice_key_;
+    Digest positions_;
     bool is_cacheable_ = false;
     bool reads_hidden_files_ = false;
     bool checks_front_end_ = false;

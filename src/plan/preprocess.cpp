@@ -43,19 +43,22 @@ private:
 }  // namespace
 
 slice::Slice Preprocessed::program(bool whole_project, bool all_bodies) const {
-    // If the rest of the project's code shares more text than this with the program, one run over both is cheaper than
-    // two.
-    constexpr std::size_t most_text_to_read_twice = 600'000;
-    const std::vector<slice::Index> project = slicer->project_declarations();
-    slice::Slice used = slicer->slice({.program = true});
-    if (!whole_project && slicer->shared_size(used, used) > most_text_to_read_twice) {
-        std::vector<slice::Index> rest;
-        std::ranges::copy_if(project, std::back_inserter(rest),
-                             [&](slice::Index id) { return !slicer->holds(used, id, all_bodies); });
-        const slice::Slice check = slicer->slice({.checked = rest, .all_bodies = all_bodies, .beside = &used});
-        whole_project = slicer->shared_size(used, check) > most_text_to_read_twice;
+    if (whole_project) {
+        return slicer->slice({.program = true, .checked = slicer->project_declarations(), .all_bodies = all_bodies});
     }
-    return whole_project ? slicer->slice({.program = true, .checked = project, .all_bodies = all_bodies}) : used;
+    // If the rest of the main file shares more text than this with the program, one run over both is cheaper than two.
+    // A header's check serves every file that includes it, so it always stays apart.
+    constexpr std::size_t most_text_to_read_twice = 600'000;
+    slice::Slice used = slicer->slice({.program = true});
+    if (slicer->shared_size(used, used) <= most_text_to_read_twice) {
+        return used;
+    }
+    std::vector<slice::Index> rest = slicer->main_file_declarations();
+    std::erase_if(rest, [&](slice::Index id) { return slicer->holds(used, id, all_bodies); });
+    const slice::Slice check = slicer->slice({.checked = rest, .all_bodies = all_bodies, .beside = &used});
+    return slicer->shared_size(used, check) > most_text_to_read_twice
+               ? slicer->slice({.program = true, .checked = slicer->main_file_declarations(), .all_bodies = all_bodies})
+               : used;
 }
 
 void Preprocessed::release() {
@@ -63,12 +66,14 @@ void Preprocessed::release() {
     std::string().swap(text);
 }
 
-void Preprocessed::write(const slice::Slice& slice, bool hide, const std::string& path, exec::JobLog& log) const {
-    const std::string sliced = slicer->text(slice, hide);
+std::string Preprocessed::write(const slice::Slice& slice, bool hide, const std::string& path,
+                                exec::JobLog& log) const {
+    std::string sliced = slicer->text(slice, hide);
     write_file(path, sliced);
     log.notes.push_back(fmt::format("kept {:.1f}% of {} KB",
                                     100.0 * static_cast<double>(sliced.size()) / static_cast<double>(text.size()),
                                     text.size() / 1000));
+    return sliced;
 }
 
 bool preprocess(UnitContext& context, const Pass& pass, Preprocessed& result, exec::JobLog& log) {
@@ -97,6 +102,7 @@ bool preprocess(UnitContext& context, const Pass& pass, Preprocessed& result, ex
         .constexpr_runs_on_device = compile.has("--relaxed_constexpr"),
         .has_extended_lambdas = compile.has("--extended-lambda") || compile.has("--expt-extended-lambda"),
         .keeps_unused_device_data = is_device && compile.has("--device-c"),
+        .describes_types = build.host_options.mode != HostMode::Plain,
     };
     result.slicer = slice::Slicer::create(result.text, options);
     if (!result.slicer) {

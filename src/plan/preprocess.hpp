@@ -21,8 +21,8 @@ struct Preprocessed {
     /// runs.
     [[nodiscard]] slice::Slice program(bool whole_project, bool all_bodies) const;
     void release();
-    /// Writes a slice where a step will read it, and notes the share that it kept.
-    void write(const slice::Slice& slice, bool hide, const std::string& path, exec::JobLog& log) const;
+    /// Writes a slice where a step will read it, notes the share that it kept, and returns its text.
+    std::string write(const slice::Slice& slice, bool hide, const std::string& path, exec::JobLog& log) const;
 };
 
 /// Runs the pass's preprocessor and parses its output. False if the unit has given up.

@@ -79,6 +79,15 @@ Words Step::stable_words() const {
     return stable;
 }
 
+Step Step::without_file_names() const {
+    Step step = *this;
+    for (const std::string_view option :
+         {"--orig_src_file_name", "--orig_src_path_name", "--include_file_name", "--stub_file_name"}) {
+        step.remove(option, true);
+    }
+    return step;
+}
+
 std::string Step::program_name() const { return fs::path(words[0]).filename().string(); }
 
 }  // namespace cukiln::plan

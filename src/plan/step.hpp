@@ -39,6 +39,8 @@ struct Step {
     [[nodiscard]] Words temporary_files() const;
     /// The words, with each temporary file reduced to its ending: nvcc numbers them by their place in the plan.
     [[nodiscard]] Words stable_words() const;
+    /// For cicc and cudafe++: less the options that only name the source and the files generated from it.
+    [[nodiscard]] Step without_file_names() const;
     [[nodiscard]] std::string program_name() const;
 
 private:

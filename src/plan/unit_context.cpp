@@ -38,17 +38,25 @@ void UnitContext::give_up(const std::string& reason) {
     }
 }
 
-std::optional<StageEntry> UnitContext::fetch(std::string_view stage, const Digest& key, std::string_view miss_reason,
-                                             exec::JobLog& log) {
-    if (!build.store) {
-        return std::nullopt;
+std::optional<StageEntry> UnitContext::peek(const Digest& key) const {
+    return build.store ? entry_of(build.store->get(key)) : std::nullopt;
+}
+
+void UnitContext::count(std::string_view stage, const std::optional<StageEntry>& entry, std::string_view miss_reason,
+                        exec::JobLog& log) {
+    if (build.store) {
+        build.tally.look_up(unit.source, stage, entry ? "" : miss_reason, entry ? entry->seconds : 0);
     }
-    std::optional<StageEntry> entry = entry_of(build.store->get(key));
-    build.tally.look_up(unit.source, stage, entry ? "" : miss_reason, entry ? entry->seconds : 0);
     if (entry) {
         seconds_saved_ += entry->seconds;
         log.notes.emplace_back("cached");
     }
+}
+
+std::optional<StageEntry> UnitContext::fetch(std::string_view stage, const Digest& key, std::string_view miss_reason,
+                                             exec::JobLog& log) {
+    std::optional<StageEntry> entry = peek(key);
+    count(stage, entry, miss_reason, log);
     return entry;
 }
 

@@ -34,7 +34,10 @@ public:
     [[nodiscard]] bool gave_up() const { return gave_up_; }
     [[nodiscard]] const std::string& reason_for_giving_up() const { return reason_; }
 
-    /// Looks in the cache, and counts the result.
+    [[nodiscard]] std::optional<StageEntry> peek(const Digest& key) const;
+    void count(std::string_view stage, const std::optional<StageEntry>& entry, std::string_view miss_reason,
+               exec::JobLog& log);
+    /// Both of the above.
     std::optional<StageEntry> fetch(std::string_view stage, const Digest& key, std::string_view miss_reason,
                                     exec::JobLog& log);
     void store(const Digest& key, StageEntry entry) const;

@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 
+#include "slice/libstdcxx.hpp"
 #include "slice/scanner.hpp"
 
 namespace cukiln::slice {
@@ -18,8 +19,9 @@ constexpr std::string_view end_quiet = "\n#pragma nv_diagnostic pop";
 
 class Layout {
 public:
-    Layout(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet, const std::vector<bool>& hidden)
-        : tree_(tree), live_(live), quiet_(quiet), hidden_(hidden) {}
+    Layout(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet, const std::vector<bool>& hidden,
+           Index small_stream_setup)
+        : tree_(tree), live_(live), quiet_(quiet), hidden_(hidden), small_stream_setup_(small_stream_setup) {}
 
     std::vector<Piece> make() && {
         while (!live_.empty()) {
@@ -45,6 +47,10 @@ private:
                 add_next_node();
             }
             add_run({node.end - 1, node.end});
+            return;
+        }
+        if (id == small_stream_setup_) {
+            pieces_.push_back({{}, libstdcxx::small_stream_setup});
             return;
         }
         const bool is_quiet = std::ranges::binary_search(quiet_, id);
@@ -116,6 +122,7 @@ private:
     std::span<const Index> live_;
     std::span<const Index> quiet_;
     const std::vector<bool>& hidden_;
+    Index small_stream_setup_;
     std::vector<Piece> pieces_;
     Index position_ = 0;
     std::size_t next_pragma_ = 0;
@@ -167,8 +174,8 @@ void append_code(const Source& source, std::size_t offset, std::size_t end, std:
 }  // namespace
 
 std::vector<Piece> pieces_of(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet,
-                             const std::vector<bool>& hidden) {
-    return Layout(tree, live, quiet, hidden).make();
+                             const std::vector<bool>& hidden, Index small_stream_setup) {
+    return Layout(tree, live, quiet, hidden, small_stream_setup).make();
 }
 
 std::string text_of(const Source& source, std::span<const Piece> pieces, bool hide) {

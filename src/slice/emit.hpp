@@ -18,8 +18,9 @@ struct Piece {
 
 /// Lays out `live` nodes, in source order. A body that is not live becomes a stub.
 /// The `quiet` ones, also in order, get no warning about being unused.
+/// The node `small_stream_setup`, if there is one, is written as the text of that name.
 std::vector<Piece> pieces_of(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet,
-                             const std::vector<bool>& hidden);
+                             const std::vector<bool>& hidden, Index small_stream_setup = none);
 
 /// Preprocessed text in which every token has its old file, line and column.
 /// With `hide`, the bodies that can be hidden are left out, and a placeholder marks each.

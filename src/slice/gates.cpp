@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "slice/libstdcxx.hpp"
+
 namespace cukiln::slice {
 namespace {
 
@@ -68,10 +70,9 @@ private:
         const bool is_exact = d_.is_instantiation || d_.is_specialization;
         const bool is_known = is_known_library(node_.origin);
         // One overload always stays, so that a call in a template still finds the name.
-        // libstdc++ declares its copy for stream iterators before the general one.
         const bool is_spare_overload =
             is_known && d_.is_template() &&
-            (!node_.first_of_its_name || tree_.source.spelling(d_.name.name) == "__copy_move_a2");
+            (!node_.first_of_its_name || tree_.source.spelling(d_.name.name) == libstdcxx::copy_helper);
         const bool allocates = is_operator && g_.kind(d_.name.name + 1) == Kind::Keyword;
         if ((!is_operator && !is_exact && !is_spare_overload) || allocates || !read_template_parameters()) {
             return;
@@ -91,7 +92,7 @@ private:
         add_all(certain);
         // The standard library's only shift operators that take any two types are those for temporary streams.
         const std::string_view symbol = tree_.source.text.substr(tree_.source.tokens[d_.name.name + 1].offset, 2);
-        if (const NameId stream = tree_.source.names.find("ios_base");
+        if (const NameId stream = tree_.source.names.find(libstdcxx::stream_base);
             is_operator && items.empty() && node_.origin == Origin::Standard && (symbol == "<<" || symbol == ">>") &&
             stream != none) {
             gates_.all.push_back({stream, all_realms});

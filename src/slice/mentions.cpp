@@ -1,5 +1,6 @@
 #include "slice/mentions.hpp"
 
+#include "slice/libstdcxx.hpp"
 #include "support/text.hpp"
 
 namespace cukiln::slice {
@@ -39,7 +40,7 @@ struct MentionFinder::Walk {
     void add(const std::vector<Mention>& more) { mentions.insert(mentions.end(), more.begin(), more.end()); }
 };
 
-MentionFinder::MentionFinder(const Tree& tree) : tree_(tree), move_(tree.source.names.find("move")) {
+MentionFinder::MentionFinder(const Tree& tree) : tree_(tree), move_(tree.source.names.find(libstdcxx::move)) {
     const Names& names = tree.source.names;
     add_mentions(names, "begin end", range_for_);
     for (Mention& mention : range_for_) {
@@ -152,10 +153,9 @@ void MentionFinder::visit_name(Walk& walk, Index at) const {
     }
     walk.mentions.push_back(mention);
 
-    constexpr std::string_view builtin = "__builtin_";
     if (const std::string_view spelling = source.spelling(at);
-        next == Kind::OpenParen && spelling.starts_with(builtin)) {
-        walk.mentions.push_back({global_realm, source.names.find(spelling.substr(builtin.size())), any_use});
+        next == Kind::OpenParen && spelling.starts_with(builtin_prefix)) {
+        walk.mentions.push_back({global_realm, source.names.find(spelling.substr(builtin_prefix.size())), any_use});
     }
 }
 

@@ -14,6 +14,8 @@ struct Options {
     bool has_extended_lambdas = false;
     /// In relocatable code, a device function's static variables are emitted even if nothing calls it.
     bool keeps_unused_device_data = false;
+    /// Whether the object describes its types, as with debug information or link-time optimisation.
+    bool describes_types = false;
 };
 
 }  // namespace cukiln::slice

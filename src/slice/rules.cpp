@@ -1,5 +1,7 @@
 #include "slice/rules.hpp"
 
+#include "slice/libstdcxx.hpp"
+
 namespace cukiln::slice {
 namespace {
 
@@ -98,8 +100,7 @@ private:
         } else if (owner != none) {
             add_trigger(name.name, {.node = id, .uses = as_member});
         } else if (node.origin == Origin::Standard && d.form == Form::Function &&
-                   source_.spelling(name.name) == "move" && tree_.grammar().items(d.parameters).size() > 1) {
-            // The cast `std::move` is everywhere, and the algorithm of that name brings the streams with it.
+                   source_.spelling(name.name) == libstdcxx::move && tree_.grammar().items(d.parameters).size() > 1) {
             add_trigger(name.name, {.node = id, .uses = with_many_arguments});
         } else if (name.valid() && source_.kind(name.name) == Kind::Operator) {
             add_operator(id, name.name);
@@ -186,7 +187,7 @@ private:
         const Index owner =
             in_class ? tree_.declaration_of(tree_.nodes[body.owner]).type.name : tree_.class_qualifier(d.name);
         const bool is_string_or_stream =
-            is_name(owner) && source_.spelling(owner) != "allocator" && facts_at(owner).instantiated_elsewhere;
+            is_name(owner) && source_.spelling(owner) != libstdcxx::allocator && facts_at(owner).instantiated_elsewhere;
         return !body.in_template || (is_string_or_stream && !(in_class ? d.is_template() : d.has_two_headers));
     }
 

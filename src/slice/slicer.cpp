@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "slice/implied.hpp"
+#include "slice/libstdcxx.hpp"
 
 namespace cukiln::slice {
 namespace {
@@ -61,6 +62,16 @@ Slicer::Slicer(Tree tree, const Options& options)
                           options.has_extended_lambdas && side_ == Side::Host ? implied::by_extended_lambdas : ""})) {
         mention.realms |= realm_named("std");
         always_.push_back(mention);
+    }
+    const auto setup = std::ranges::find_if(rules_.roots, [&](Index id) {
+        const Node& node = tree_.nodes[id];
+        const Declaration& d = tree_.declaration_of(node);
+        return node.origin == Origin::Standard && d.form == Form::Variable && node.parent != none &&
+               tree_.source.spelling(d.name.name) == libstdcxx::stream_setup;
+    });
+    if (setup != rules_.roots.end() && !options.describes_types) {
+        stream_setup_ = *setup;
+        rules_.roots.erase(setup);
     }
 }
 
@@ -136,8 +147,18 @@ Slice Slicer::slice(const Request& request) {
         reach_.add_mentions(by_host_math_);
         reach_.close();
     }
+    const bool sets_up_streams = request.program && stream_setup_ != none;
+    const bool shrinks_setup =
+        sets_up_streams && !reach_.is_seen(tree_.source.names.find(libstdcxx::stream_base), all_realms);
+    if (sets_up_streams) {
+        reach_.add_node(shrinks_setup ? tree_.nodes[stream_setup_].parent : stream_setup_);
+        reach_.close();
+    }
     slice.uses_positions = is_seen(positions_);
     slice.live = reach_.live_nodes();
+    if (shrinks_setup) {
+        slice.live.insert(std::ranges::lower_bound(slice.live, stream_setup_), stream_setup_);
+    }
 
     std::vector<Index> checked(request.checked.begin(), request.checked.end());
     std::ranges::sort(checked);
@@ -145,7 +166,7 @@ Slice Slicer::slice(const Request& request) {
         return side_ == Side::Device && is_warned_if_unused(id) && !std::ranges::binary_search(checked, id) &&
                !std::ranges::all_of(users_of(id), [&](Index user) { return reach_.is_live(user); });
     });
-    slice.pieces = pieces_of(tree_, slice.live, slice.quiet, rules_.hidden);
+    slice.pieces = pieces_of(tree_, slice.live, slice.quiet, rules_.hidden, shrinks_setup ? stream_setup_ : none);
     return slice;
 }
 
@@ -206,8 +227,57 @@ std::vector<Index> Slicer::project_declarations() const {
     return all;
 }
 
+std::vector<Index> Slicer::main_file_declarations() const {
+    std::vector<Index> all = project_declarations();
+    std::erase_if(all, [&](Index id) { return tree_.nodes[id].origin != Origin::MainFile; });
+    return all;
+}
+
 Digest Slicer::digest(const Slice& slice) {
     return slice.uses_positions ? digest_of(text(slice)) : digester_.digest(slice.pieces);
+}
+
+Digest Slicer::digest_of_project_layout(const Slice& slice) const {
+    std::vector<Piece> pieces;
+    std::ranges::copy_if(slice.pieces, std::back_inserter(pieces), [&](const Piece& piece) {
+        return piece.text.empty() && is_project(tree_.source.region_of(piece.tokens.first).origin);
+    });
+    return digest_of(text_of(tree_.source, pieces, false));
+}
+
+bool Slicer::is_host_code(const Node& node) const {
+    if (node.part == Part::Block) {
+        return false;
+    }
+    const Declaration& d = tree_.declaration_of(node);
+    if (node.origin == Origin::Standard) {
+        return !d.on_device;
+    }
+    bool is_host = d.form == Form::Function && !d.on_device && !d.is_constexpr &&
+                   !(tree_.source.kind(d.name.name) == Kind::Name &&
+                     tree_.facts[tree_.source.name(d.name.name)].has_device_prototype);
+    // Attributes and pragmas in a body may belong to a lambda or local class that the GPU runs.
+    for (Index at = d.body; is_host && at < d.end; ++at) {
+        is_host = tree_.source.kind(at) != Kind::Attribute && tree_.source.kind(at) != Kind::Pragma;
+    }
+    return is_host;
+}
+
+Digest Slicer::digest_without_host_code(const Slice& slice) {
+    std::vector<Index> rest;
+    Index skip_until = 0;
+    for (const Index id : slice.live) {
+        if (id >= skip_until && is_host_code(tree_.nodes[id])) {
+            skip_until = tree_.nodes[id].subtree_end;
+        } else if (id >= skip_until) {
+            while (!rest.empty() && tree_.nodes[rest.back()].part == Part::Block &&
+                   tree_.nodes[rest.back()].subtree_end <= id) {
+                rest.pop_back();  // Nothing is left in it.
+            }
+            rest.push_back(id);
+        }
+    }
+    return digester_.digest(pieces_of(tree_, rest, {}, rules_.hidden));
 }
 
 Digest Slicer::digest(Index declaration) {

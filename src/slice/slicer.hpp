@@ -56,9 +56,14 @@ public:
     }
     /// The same for two slices that differ only in layout, unless positions are part of the program.
     Digest digest(const Slice& slice);
+    /// Changes if any of the project's code in the slice moves.
+    [[nodiscard]] Digest digest_of_project_layout(const Slice& slice) const;
+    /// Leaves out host functions and the standard library, which shape the GPU code only through what they instantiate.
+    Digest digest_without_host_code(const Slice& slice);
 
     [[nodiscard]] const std::vector<ProjectFile>& project_files() const { return project_files_; }
     [[nodiscard]] std::vector<Index> project_declarations() const;
+    [[nodiscard]] std::vector<Index> main_file_declarations() const;
     /// Of a declaration's own tokens.
     Digest digest(Index declaration);
     /// Stands for the file among those linked with it: its first external definition's head, or else all of the main
@@ -77,6 +82,7 @@ private:
     /// The project's nodes that mention a name which the declaration, or a member of it, has.
     std::vector<Index> users_of(Index declaration);
     [[nodiscard]] bool is_warned_if_unused(Index id) const;
+    [[nodiscard]] bool is_host_code(const Node& node) const;
     [[nodiscard]] bool is_seen(std::span<const Mention> mentions) const;
 
     Side side_;
@@ -87,6 +93,7 @@ private:
     PieceDigester digester_;
     std::vector<ProjectFile> project_files_;
     std::vector<Mention> always_, kept_, host_math_, by_host_math_, positions_;
+    Index stream_setup_ = none;  ///< The root that may be given a smaller form.
     std::unordered_map<NameId, std::vector<Index>> project_users_;
 };
 

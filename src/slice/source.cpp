@@ -54,8 +54,6 @@ constexpr auto pragma_rules = std::to_array<PragmaRule>({
     {"omp atomic", Role::Attached, 0},
 });
 
-constexpr std::string_view builtin_prefix = "__builtin_";
-
 class Lexer {
 public:
     Lexer(std::string_view text, const IsToolkitFile& is_toolkit_file) : is_toolkit_file_(is_toolkit_file) {

@@ -66,6 +66,8 @@ struct Source {
     [[nodiscard]] const Region& region_of(Index at) const;
 };
 
+inline constexpr std::string_view builtin_prefix = "__builtin_";
+
 inline constexpr std::size_t max_text_size = std::size_t{1} << 30U;
 inline constexpr std::size_t max_bracket_depth = 4096;
 
