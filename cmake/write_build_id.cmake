@@ -1,10 +1,10 @@
 # Writes OUTPUT, which gives the program its version and a hash of all its source under SOURCE_DIR.
-file(GLOB_RECURSE sources "${SOURCE_DIR}/*")
+file(GLOB_RECURSE sources "${SOURCE_DIR}/src/*" "${SOURCE_DIR}/overlay/*")
 set(hashes "")
 foreach(source IN LISTS sources)
   file(SHA256 "${source}" hash)
   string(APPEND hashes "${hash}")
 endforeach()
 string(SHA256 BUILD_ID "${hashes}")
-configure_file("${SOURCE_DIR}/support/build_id.cpp.in" "${OUTPUT}" @ONLY)
+configure_file("${SOURCE_DIR}/src/support/build_id.cpp.in" "${OUTPUT}" @ONLY)
 file(TOUCH "${OUTPUT}")

@@ -5,7 +5,7 @@ __global__ void greet() { printf("Hello from GPU thread %u\n", threadIdx.x); }
 int main() {
     int devices = 0;
     if (const cudaError_t error = cudaGetDeviceCount(&devices); error != cudaSuccess) {
-        std::fprintf(stderr, "no usable GPU: %s\n", cudaGetErrorString(error));
+        std::fprintf(stderr, "no usable GPU (CUDA error %d)\n", error);
         return 77;
     }
     greet<<<1, 4>>>();

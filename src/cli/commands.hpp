@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/options.hpp"
+#include "package/request.hpp"
 
 namespace cukiln::cli {
 
@@ -10,8 +10,18 @@ int nvcc_command(const std::string& compiler, const Words& arguments);
 int verify_command(const std::string& nvcc, const plan::Invocation& invocation, const Environment& environment);
 /// Compares two files' GPU code and host symbols.
 int compare_command(const std::string& first, const std::string& second);
+
+/// `arguments` are the files and nvcc's options.
+void build_command(const package::Choices& choices, const Words& arguments);
+[[noreturn]] void run_command(package::Choices choices, Words arguments, Words program_arguments);
+void flags_command(const package::Choices& choices, const Words& arguments, bool compile, bool link);
+
+void list_sdks(bool available);
+void fetch_sdk(const std::string& version, const std::string& target, const Words& parts);
+void remove_sdk(const std::string& version, const std::string& target);
+
 /// cukiln's own commands, with their help.
-int own_command(const Words& arguments);
+int own_command(Words arguments);
 
 /// Runs a command as a program's `main` does: errors become messages, and a deferred interrupt ends the process.
 int run_main(int argc, char** argv, int (*command)(const Words&));

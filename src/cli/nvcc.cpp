@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "plan/compile.hpp"
+#include "support/error.hpp"
 
 namespace cukiln::cli {
 
@@ -14,14 +15,19 @@ int nvcc_command(const std::string& compiler, const Words& arguments) {
         return 0;
     }
     const std::string nvcc = toolchain::find_nvcc(compiler, environment);
-    if (const std::optional<int> exit_code = plan::compile(nvcc, invocation, environment)) {
-        const bool has_output = *exit_code == 0 && !invocation.print_graph;
-        return has_output && invocation.verify ? verify_command(nvcc, invocation, environment) : *exit_code;
+    if (invocation.verify && invocation.uses_clang()) {
+        throw Error("--cukiln-verify compares with nvcc's GPU code, which the Clang engine does not make.");
     }
+    std::optional<exec::Slots> slots(std::in_place, environment, invocation.jobs);
+    const plan::Outcome outcome = plan::compile(nvcc, invocation, environment, *slots);
+    slots.reset();
     resume_interrupt();
-    Words words = invocation.arguments;
-    words.insert(words.begin(), nvcc);
-    replace_process(words);
+    print(outcome.result.output);
+    if (!outcome.nvcc_command.empty()) {
+        replace_process(outcome.nvcc_command);
+    }
+    const bool has_output = outcome.result.exit_code == 0 && !invocation.print_graph;
+    return has_output && invocation.verify ? verify_command(nvcc, invocation, environment) : outcome.result.exit_code;
 }
 
 }  // namespace cukiln::cli

@@ -48,6 +48,9 @@ ProcessResult Build::run(const Step& step, exec::JobLog& log, const Canceller* c
     }
     ProcessResult result = run_process(words, plan.environment, canceller);
     log.cpu_seconds += result.cpu_seconds;
+    if (result.exit_code == 0 && step.tool == Tool::Preprocessor && plan.rewrite && !step.output().empty()) {
+        write_file(path(step.output()), plan.rewrite(read_file(path(step.output()))));
+    }
     if (result.signal != 0) {
         result.output.err += fmt::format("cukiln: error: {} died of signal {}.\n", step.program_name(), result.signal);
     }
@@ -57,6 +60,9 @@ ProcessResult Build::run(const Step& step, exec::JobLog& log, const Canceller* c
 StepResult Build::perform(StepId id, exec::JobLog& log) const {
     const Step& step = plan.steps[id];
     const std::string output = step.output();
+    if (step.tool == Tool::Nothing) {
+        return {};
+    }
     if (step.tool == Tool::Dependencies) {
         Inputs inputs;
         for (const StepId preprocessor : preprocessors_for(plan, id)) {
@@ -92,7 +98,7 @@ Words Build::named_files(const Step& step) {
                     step.value("--ident"),
                     step.output(),
                     step.input()};
-    for (const std::string& word : step.words) {
+    for (const std::string& word : step.has("-nocudalib") ? Words{} : step.words) {
         const std::string name = word.substr(word.find_last_of("=@") + 1);
         if (std::error_code ignored;
             std::ranges::count(own, word) + std::ranges::count(own, name) == 0 && fs::is_regular_file(name, ignored)) {

@@ -7,6 +7,7 @@
 #include "exec/slots.hpp"
 #include "plan/host_options.hpp"
 #include "plan/units.hpp"
+#include "toolchain/host_compiler.hpp"
 
 namespace cukiln::plan {
 
@@ -39,6 +40,7 @@ struct Build {
     const Invocation& invocation;
     const Plan& plan;
     const HostOptions& host_options;
+    const std::optional<toolchain::HostCompiler>& compiler;  ///< Nothing if it is of an unknown kind.
     const std::optional<cache::Store>& store;
     Tally& tally;
     exec::Slots& slots;
@@ -53,9 +55,6 @@ struct Build {
         return search_program(step.words[0], plan.environment).path();
     }
 
-    [[nodiscard]] std::string libdevice() const {
-        return value_of(plan.environment, "NVVMIR_LIBRARY_DIR") + "/libdevice.10.bc";
-    }
     /// The files that options passed through to a tool of NVIDIA's, as with -Xptxas, may make it read.
     [[nodiscard]] static Words named_files(const Step& step);
 

@@ -41,15 +41,7 @@ std::string without_positions_in_names(std::string_view code) {
     return text += code;
 }
 
-bool can_skip_optimiser(const Step& preprocessor) {
-    const auto number = [&](std::string_view macro) {
-        const std::string digits = preprocessor.value(macro);
-        int value = 0;
-        std::from_chars(digits.data(), digits.data() + digits.size(), value);
-        return value;
-    };
-    return std::pair{number("-D__CUDACC_VER_MAJOR__"), number("-D__CUDACC_VER_MINOR__")} >= std::pair{12, 9};
-}
+bool can_skip_optimiser(const Plan& plan) { return plan.toolkit >= toolchain::Version{12, 9}; }
 
 }  // namespace
 
@@ -69,7 +61,7 @@ Step DeviceSide::check_step(std::string_view folder_name, bool syntax_only) cons
         step.set(option, context_.file(folder, fs::path(step.value(option)).extension().string().insert(0, option)));
     }
     step.set_input(context_.file(folder, ".cpp1.ii"));
-    if (syntax_only && can_skip_optimiser(context_.step(pass_.preprocess))) {
+    if (syntax_only && can_skip_optimiser(context_.build.plan)) {
         step.words.insert(step.words.begin() + 1, "--device-syntax-only");
     }
     return step;
@@ -81,14 +73,14 @@ void DeviceSide::slice(const std::string& module_id, exec::JobLog& log) {
     const Step step = compile_step();
     const slice::Slice program = source.program(step.has("-g"), true);
     // The stubs carry line numbers into the host's debug information.
-    const bool has_positions = has_line_table() || build.host_options.mode >= HostMode::Positions;
+    const bool has_positions = step.has_line_table() || build.host_options.mode >= HostMode::Positions;
     const std::string text = source.write(program, false, build.path(step.input()), log);
     Key key = build.key_for(step);
-    key.add("libdevice", stamp_of(build.libdevice()).value_or(Stamp{}).text())
+    key.add("libdevice", stamp_of(build.plan.libdevice()).value_or(Stamp{}).text())
         .add("module id", module_id)
         .add("folder", has_positions ? fs::current_path().string() : "");
     key_ = Key(key).add("slice", has_positions ? digest_of(text) : slicer.digest(program)).digest();
-    if (build.store && !has_positions && can_skip_optimiser(context_.step(pass_.preprocess))) {
+    if (build.store && !has_positions && can_skip_optimiser(context_.build.plan)) {
         key_without_host_ = key.add("slice without host functions", slicer.digest_without_host_code(program)).digest();
     }
 
@@ -178,11 +170,6 @@ void DeviceSide::finish(exec::JobLog& log) {
         record_->commit();
     }
     source.release();
-}
-
-bool DeviceSide::has_line_table() const {
-    const Step& step = context_.step(pass_.compile);
-    return step.has("-g") || step.has("-generate-line-info");
 }
 
 bool DeviceSide::front_end_may_repeat() const {

@@ -17,8 +17,6 @@ public:
     /// Settles the messages, and lets go of the source's text.
     void finish(exec::JobLog& log);
 
-    /// If so, the GPU code holds the line numbers, sizes and times of its source files.
-    [[nodiscard]] bool has_line_table() const;
     /// Whether cicc said something that cudafe++ would say too, had it been shown the same function bodies.
     [[nodiscard]] bool front_end_may_repeat() const;
 

@@ -109,6 +109,9 @@ std::optional<Plan> parse_plan(std::string_view text, Environment environment, c
             if (!step) {
                 return std::nullopt;
             }
+            if (const std::string major = step->value("-D__CUDACC_VER_MAJOR__"); !major.empty()) {
+                plan.toolkit = {leading_number(major), leading_number(step->value("-D__CUDACC_VER_MINOR__"))};
+            }
             plan.steps.push_back(std::move(*step));
         }
     }

@@ -4,6 +4,7 @@
 
 #include "plan/options.hpp"
 #include "plan/step.hpp"
+#include "toolchain/version.hpp"
 
 namespace cukiln::plan {
 
@@ -13,6 +14,13 @@ struct Plan {
     std::vector<Step> steps;
     std::string warnings;  ///< nvcc's own, about the options.
     bool reads_user_variables = false;
+    toolchain::Version toolkit = {};  ///< Major and minor. Empty if no step compiles anything.
+    /// If set, what each preprocessor writes goes through it. It keeps every line where it was.
+    std::function<std::string(std::string)> rewrite = {};
+
+    [[nodiscard]] std::string libdevice() const {
+        return value_of(environment, "NVVMIR_LIBRARY_DIR") + "/libdevice.10.bc";
+    }
 };
 
 /// Runs a command that the plan has in backquotes, and gives what it printed.

@@ -12,6 +12,11 @@ namespace cukiln::plan {
 namespace {
 
 constexpr std::string_view stage = "whole command";
+constexpr std::string_view scratch_name = "<scratch>";
+
+std::string without_scratch_folder(std::string_view path, const Invocation& invocation) {
+    return replace_all(path, invocation.scratch_folder, scratch_name);
+}
 
 }  // namespace
 
@@ -22,12 +27,18 @@ FastPath::FastPath(const cache::Store& store, const std::string& nvcc, const Inv
     key.add("cukiln", build_id())
         .add("nvcc", nvcc)
         .add("folder", fs::current_path().string())
-        .add("argument", invocation.arguments);
+        .add("engine", invocation.uses_clang() ? toolchain::clang_options(invocation.platform) : Words{"nvidia"})
+        .add("compiler", invocation.host_compiler);
+    for (const std::string& word : invocation.arguments) {
+        key.add("argument", without_scratch_folder(word, invocation));
+    }
     key_ = key.add("variable", compiler_variables(environment, true)).digest();
 }
 
 std::optional<Output> FastPath::replay(Tally& tally) const {
-    const std::string label = invocation_.output.empty() ? "this command" : invocation_.output;
+    const std::string label = !invocation_.scratch_folder.empty() ? invocation_.files.at(0)
+                              : invocation_.output.empty()        ? "this command"
+                                                                  : invocation_.output;
     const std::optional<StageEntry> entry = entry_of(store_.get(key_));
     if (!entry || entry->files.empty()) {
         tally.look_up(label, stage, "no earlier run with these options is recorded");
@@ -39,7 +50,7 @@ std::optional<Output> FastPath::replay(Tally& tally) const {
         return std::nullopt;
     }
     for (std::size_t at = 0; at + 1 < entry->files.size(); at += 2) {
-        replace_file(entry->files[at], entry->files[at + 1]);
+        replace_file(replace_all(entry->files[at], scratch_name, invocation_.scratch_folder), entry->files[at + 1]);
     }
     tally.look_up(label, stage, "", entry->seconds);
     return entry->output;
@@ -57,13 +68,13 @@ cache::Observations FastPath::start_observations(const Build& build) const {
     const Environment& environment = build.plan.environment;
     observations.use_stamp(nvcc_);
     for (const std::string& path : {value_of(environment, "_HERE_") + "/nvcc",
-                                    value_of(environment, "_HERE_") + "/nvcc.profile", build.libdevice()}) {
+                                    value_of(environment, "_HERE_") + "/nvcc.profile", build.plan.libdevice()}) {
         if (observations.probe(path)) {
             observations.use_stamp(path);
         }
     }
     for (const Step& step : build.plan.steps) {
-        if (step.tool != Tool::Dependencies) {
+        if (step.tool != Tool::Dependencies && step.tool != Tool::Nothing) {
             observations.use_stamp(build.program(step));
         }
     }
@@ -79,6 +90,9 @@ void FastPath::record(const cache::Observations& observations, cache::Fields out
     if (!observations.spoiled().empty()) {
         tally.explain("this run is not recorded as a whole, because " + observations.spoiled());
         return;
+    }
+    for (std::size_t at = 0; at < outputs.size(); at += 2) {
+        outputs[at] = without_scratch_folder(outputs[at], invocation_);
     }
     outputs.push_back(observations.serialize());
     store_.put(key_, fields_of({std::move(outputs), messages, seconds}));

@@ -40,7 +40,7 @@ Words generated_code_headers(const toolchain::HostCompiler& compiler) {
     return paths;
 }
 
-HostSide::HostSide(UnitContext& context, const HostSteps& steps, const Preprocessed& source)
+HostSide::HostSide(UnitContext& context, const HostSteps& steps, Preprocessed& source)
     : context_(context), steps_(steps), source_(source) {}
 
 Step HostSide::front_end_step(const Track& track) const {
@@ -64,7 +64,8 @@ Step HostSide::packer_step() const {
 }
 
 // It leaves out what differs from file to file without changing how preprocessed text compiles.
-Digest HostSide::tools_key(const std::optional<toolchain::HostCompiler>& compiler) const {
+Digest HostSide::tools_key() const {
+    const std::optional<toolchain::HostCompiler>& compiler = context_.build.compiler;
     Step compile = context_.step(steps_.compile);
     compile.remove("-o", true);
     std::erase_if(compile.words,
@@ -86,8 +87,7 @@ void HostSide::write(Track& track, const slice::Slice& slice, exec::JobLog& log)
                   context_.build.path(front_end_step(track).input()), log);
 }
 
-void HostSide::slice(const std::string& module_id, const std::optional<toolchain::HostCompiler>& compiler,
-                     bool passes_differ, exec::JobLog& log) {
+void HostSide::slice(const std::string& module_id, bool passes_differ, exec::JobLog& log) {
     const Build& build = context_.build;
     slice::Slicer& slicer = *source_.slicer;
     const bool has_positions = build.host_options.mode >= HostMode::Positions;
@@ -95,9 +95,9 @@ void HostSide::slice(const std::string& module_id, const std::optional<toolchain
     write(program_, program, log);
 
     const std::string text = slicer.text(program);
-    reads_hidden_files_ = contains(text, ".incbin") || contains(text, ".include");
-    is_cacheable_ = compiler && attaches_fatbin() && !reads_hidden_files_;
-    const Digest tools = tools_key(compiler);
+    source_.note_included_files(text);
+    is_cacheable_ = build.compiler && attaches_fatbin() && !source_.includes_files;
+    const Digest tools = tools_key();
     positions_ = slicer.digest_of_project_layout(program);
     slice_key_ = Key("host slice")
                      .add("tools", tools)
@@ -105,7 +105,7 @@ void HostSide::slice(const std::string& module_id, const std::optional<toolchain
                      .add("slice", has_positions ? digest_of(text) : slicer.digest(program))
                      .digest();
 
-    record_.emplace(compiler && attaches_fatbin() ? build.store : std::nullopt, tools);
+    record_.emplace(build.compiler && attaches_fatbin() ? build.store : std::nullopt, tools);
     const std::vector<Index> unchecked = record_->find_unchecked(
         slicer, passes_differ, [&](Index id) { return slicer.holds(program, id, passes_differ); });
     checks_front_end_ = !unchecked.empty();
@@ -221,9 +221,9 @@ void HostSide::compile(const std::string& stub, exec::JobLog& log) {
         }
     } else if (build.store) {
         build.tally.look_up(context_.unit.source, "host compile",
-                            reads_hidden_files_ ? "inline assembly reads a file"
-                            : attaches_fatbin() ? "unknown host compiler"
-                                                : build.host_options.cause);
+                            source_.includes_files ? "inline assembly reads a file"
+                            : attaches_fatbin()    ? "unknown host compiler"
+                                                   : build.host_options.cause);
     }
     if (!program_.translated && !run_front_end(program_, log)) {
         return;

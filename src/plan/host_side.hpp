@@ -13,12 +13,11 @@ Words generated_code_headers(const toolchain::HostCompiler& compiler);
 /// around an empty fatbin, so that it outlives kernel edits. The rest of the project's code is checked apart.
 class HostSide {
 public:
-    HostSide(UnitContext& context, const HostSteps& steps, const Preprocessed& source);
+    HostSide(UnitContext& context, const HostSteps& steps, Preprocessed& source);
 
     /// `passes_differ` says whether the device passes saw other project code; if not, they have checked its device
     /// bodies.
-    void slice(const std::string& module_id, const std::optional<toolchain::HostCompiler>& compiler, bool passes_differ,
-               exec::JobLog& log);
+    void slice(const std::string& module_id, bool passes_differ, exec::JobLog& log);
     void translate(exec::JobLog& log);
     void check(exec::JobLog& log);
     void compile(const std::string& stub, exec::JobLog& log);
@@ -32,7 +31,6 @@ public:
     [[nodiscard]] Step packer_step() const;
     /// Nothing if the fatbin could not be attached.
     [[nodiscard]] std::optional<std::string> object() const;
-    [[nodiscard]] bool reads_hidden_files() const { return reads_hidden_files_; }
 
     Output front_end_output;
     Output compiler_output;
@@ -51,19 +49,18 @@ private:
     std::optional<ProcessResult> run_compiler(const Track& track, const std::string& stub, bool syntax_only,
                                               exec::JobLog& log);
     [[nodiscard]] Step front_end_step(const Track& track) const;
-    [[nodiscard]] Digest tools_key(const std::optional<toolchain::HostCompiler>& compiler) const;
+    [[nodiscard]] Digest tools_key() const;
     [[nodiscard]] std::string messages_key(const std::string& stub, const Output& messages) const;
 
     UnitContext& context_;
     const HostSteps& steps_;
-    const Preprocessed& source_;
+    Preprocessed& source_;
     Track program_{"host"};
     Track check_{"check"};
     std::optional<CleanRecord> record_;
     Digest slice_key_;
     Digest positions_;
     bool is_cacheable_ = false;
-    bool reads_hidden_files_ = false;
     bool checks_front_end_ = false;
     bool checks_compiler_ = false;
     bool compiler_check_spoke_ = false;

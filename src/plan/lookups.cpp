@@ -181,7 +181,8 @@ bool matches(std::string_view text, std::size_t at, std::string_view pattern) {
 }  // namespace
 
 std::optional<toolchain::HostCompiler> probe_compiler(Step preprocessor, const Environment& environment) {
-    preprocessor.words.resize(preprocessor.words.size() - 3);  // The source, -o and the output.
+    preprocessor.words.resize(preprocessor.words.size() - (preprocessor.output().empty() ? 1 : 3));  // The files.
+    std::ranges::replace(preprocessor.words, "-c", "-E");
     while (preprocessor.has("-include")) {
         preprocessor.remove("-include", true);
     }
@@ -194,8 +195,8 @@ Words compiler_variables(const Environment& environment, bool with_folder) {
         if (one_of(name, {"PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "SOURCE_DATE_EPOCH",
                           "LANG", "LANGUAGE", "INCLUDES", "SYSTEM_INCLUDES", "CUDAFE_FLAGS", "PTXAS_FLAGS", "OCG_FLAGS",
                           "LD_LIBRARY_PATH", "LD_PRELOAD"}) ||
-            starts_with_any(name,
-                            {"NVCC", "NVVM", "CICC", "GCC_", "CCC_", "CLANG_", "LC_", "OMPI_C", "MPICH_C", "__NV"}) ||
+            starts_with_any(name, {"CUKILN_CLANG", "CUKILN_MSVC", "CUKILN_HOME", "NVCC", "NVVM", "CICC", "GCC_", "CCC_",
+                                   "CLANG_", "LC_", "OMPI_C", "MPICH_C", "__NV"}) ||
             (with_folder && name == "PWD")) {
             variables.push_back(fmt::format("{}={}", name, value));
         }

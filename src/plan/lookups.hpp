@@ -18,6 +18,16 @@ Words compiler_variables(const Environment& environment, bool with_folder);
 std::set<std::string> observe_preprocessor(const Inputs& inputs, const toolchain::HostCompiler& compiler,
                                            const Words& command, cache::Observations& observations);
 
+/// Why a command's result may depend on more than the files that its preprocessor read.
+namespace hidden_inputs {
+inline constexpr std::string_view clock = "it may use __DATE__, __TIME__ or __TIMESTAMP__";
+inline constexpr std::string_view assembly = "its inline assembly reads a file";
+}  // namespace hidden_inputs
+
+inline bool assembly_reads_files(std::string_view code) {
+    return contains(code, ".incbin") || contains(code, ".include");
+}
+
 /// Whether preprocessed text has a string that may have come from `__DATE__`, `__TIME__` or `__TIMESTAMP__`.
 bool has_clock_reading(std::string_view preprocessed);
 

@@ -35,6 +35,39 @@ void store(Invocation& to, std::string_view /*name*/, const std::string& value) 
     to.*Field = value;
 }
 
+template <auto Field>
+void collect(Invocation& to, std::string_view /*name*/, const std::string& value) {
+    for (const std::string_view item : split(value, ",")) {
+        (to.*Field).emplace_back(item);
+    }
+}
+
+/// nvcc hands these values to a shell.
+template <auto Field>
+void collect_words(Invocation& to, std::string_view /*name*/, const std::string& value) {
+    append(to.*Field, split_option_text(replace_all(value, ",", " ")).value_or(Words{}));
+}
+
+void set_product(Invocation& to, std::string_view name, const std::string& /*value*/) {
+    to.product = name;
+    to.is_relocatable |= one_of(name, {"-dc", "--device-c"});
+    to.bypass = one_of(name, {"-E", "--preprocess"}) ? name : to.bypass;
+}
+
+void set_engine(Invocation& to, std::string_view /*name*/, const std::string& value) {
+    if (!one_of(value, {"nvidia", "clang"})) {
+        throw Error("unknown engine '{}'. The engines are nvidia and clang.", value);
+    }
+    to.engine = value;
+}
+
+void set_host_compiler(Invocation& to, std::string_view /*name*/, const std::string& value) {
+    to.host_compiler = value;
+    if (contains(fs::path(value).filename().string(), "mingw32")) {
+        to.platform.target = toolchain::Target::MinGW;
+    }
+}
+
 void set_jobs(Invocation& to, std::string_view name, const std::string& value) {
     const char* const end = value.data() + value.size();
     if (value.empty() || std::from_chars(value.data(), end, to.jobs).ptr != end || to.jobs == 0) {
@@ -57,11 +90,25 @@ constexpr auto options = std::to_array<Option>({
      "print each job's time and the share of text that it kept"},
     {"--cukiln-trace", Takes::Path, store<&Invocation::trace_file>, "write a Chrome trace of the jobs"},
     {"--cukiln-jobs", Takes::Text, set_jobs, "run at most this many jobs at once"},
+    {"--cukiln-target", Takes::Text,
+     [](Invocation& to, std::string_view, const std::string& value) {
+         to.platform.target = toolchain::parse_target(value);
+     },
+     "x86_64-linux-gnu, x86_64-windows-gnu or x86_64-windows-msvc"},
+    {"--cukiln-engine", Takes::Text, set_engine, "nvidia, or clang, which Windows targets imply"},
+    {"--cukiln-runtime", Takes::Text,
+     [](Invocation& to, std::string_view, const std::string& value) {
+         to.platform.msvc_runtime = toolchain::parse_msvc_runtime(value);
+     },
+     "MSVC's C runtime: MT, MD, MTd or MDd"},
+    {"--cukiln-msvc-root", Takes::Path,
+     [](Invocation& to, std::string_view, const std::string& value) { to.platform.msvc_root = value; },
+     "the folder with MSVC's headers and libraries"},
     {"--cukiln-help", Takes::Nothing, set<&Invocation::print_help, true>, "list these options"},
 
     {"--output-file -o", Takes::Path, store<&Invocation::output>, "", true},
     {"--output-directory -odir", Takes::Path, store<&Invocation::output_folder>, "", true},
-    {"--compiler-bindir -ccbin", Takes::Text, store<&Invocation::host_compiler>},
+    {"--compiler-bindir -ccbin", Takes::Text, set_host_compiler},
     {"--generate-dependencies-with-compile -MD", Takes::Nothing, set<&Invocation::dependencies, DependencyMode::All>,
      "", true},
     {"--generate-nonsystem-dependencies-with-compile -MMD", Takes::Nothing,
@@ -71,19 +118,33 @@ constexpr auto options = std::to_array<Option>({
     {"--dependency-output -MF", Takes::Path, nullptr, "", true},
     {"--compress-mode -compress-mode", Takes::Text, nullptr, "", true},
     {"--no-compress -no-compress", Takes::Nothing, nullptr, "", true},
-    {"--pre-include -include --include-path -I --system-include -isystem --library-path -L", Takes::PathList},
-    {"--options-file -optf", Takes::Text,
+    {"--pre-include -include --include-path -I --system-include -isystem", Takes::PathList},
+    {"--library-path -L", Takes::PathList, collect<&Invocation::library_folders>},
+    {"--library -l", Takes::Text, collect<&Invocation::libraries>},
+    {"--linker-options -Xlinker", Takes::Text, collect_words<&Invocation::linker_options>},
+    {"--compiler-options -Xcompiler", Takes::Text, collect_words<&Invocation::host_compiler_options>},
+    {"--x -x", Takes::Text, store<&Invocation::language>},
+    {"--cudart -cudart", Takes::Text, store<&Invocation::cudart>},
+    {"--relocatable-device-code -rdc", Takes::Text,
+     [](Invocation& to, std::string_view, const std::string& value) { to.is_relocatable = value == "true"; }},
+    {"--compile -c --device-c -dc --device-w -dw --shared -shared --lib -lib --link -link --device-link -dlink --ptx "
+     "-ptx "
+     "--cubin -cubin --fatbin -fatbin --optix-ir -optix-ir --ltoir -ltoir --preprocess -E",
+     Takes::Nothing, set_product},
+    {"--options-file -optf", Takes::Text, collect<&Invocation::option_files>},
+    {"--gpu-architecture -arch --gpu-code -code --generate-code -gencode", Takes::Text,
      [](Invocation& to, std::string_view, const std::string& value) {
-         for (const std::string_view file : split(value, ",")) {
-             to.option_files.emplace_back(file);
-         }
+         to.depends_on_machine |= value == "native";
+         to.architectures.push_back(value);
      }},
-    {"--gpu-architecture -arch", Takes::Text,
-     [](Invocation& to, std::string_view, const std::string& value) { to.depends_on_machine |= value == "native"; }},
 
-    // These ask about nvcc itself, compile nothing, or want its intermediate files as it makes them.
-    {"--help -h --version -V --list-gpu-code -code-ls --list-gpu-arch -arch-ls --dryrun -dryrun --verbose -v "
-     "--preprocess -E "
+    {"--help -h --version -V --list-gpu-code -code-ls --list-gpu-arch -arch-ls", Takes::Nothing,
+     [](Invocation& to, std::string_view name, const std::string&) {
+         to.bypass = name;
+         to.asks_about_nvcc = true;
+     }},
+    // These compile nothing, or want nvcc's intermediate files as it makes them.
+    {"--dryrun -dryrun --verbose -v "
      "--generate-dependencies -M --generate-nonsystem-dependencies -MM --cuda -cuda --run -run --keep -keep "
      "--save-temps -save-temps "
      "--clean-targets -clean --objdir-as-tempdir -objtemp --source-in-ptx -src-in-ptx --relocatable-link -r "
@@ -93,15 +154,14 @@ constexpr auto options = std::to_array<Option>({
      "--dependency-drive-prefix -ddp --drive-prefix -dp",
      Takes::Text, bypass},
 
-    {"--define-macro -D --undefine-macro -U --library -l --compiler-options -Xcompiler --linker-options -Xlinker "
-     "--archive-options "
-     "-Xarchive --ptxas-options -Xptxas --nvlink-options -Xnvlink -Xcudafe -Xcicc -Xfatbin --fatbin-options --run-args "
-     "-run-args "
-     "--gpu-code -code --generate-code -gencode --entries -e --Werror -Werror --diag-error -diag-error --diag-suppress "
-     "-diag-suppress "
-     "--diag-warn -diag-warn --archiver-binary -arbin --libdevice-directory -ldir --keep-dir -keep-dir --frandom-seed "
-     "-frandom-seed "
-     "--optimization-info -opt-info",
+    {"--define-macro -D --undefine-macro -U --archive-options -Xarchive --ptxas-options -Xptxas --nvlink-options "
+     "-Xnvlink -Xcudafe -Xcicc -Xfatbin --fatbin-options --run-args -run-args --entries -e --Werror -Werror "
+     "--diag-error -diag-error --diag-suppress -diag-suppress --diag-warn -diag-warn --archiver-binary -arbin "
+     "--libdevice-directory -ldir --keep-dir -keep-dir --frandom-seed -frandom-seed --optimization-info -opt-info "
+     "--std -std --optimize -O --maxrregcount -maxrregcount --default-stream -default-stream --ftz -ftz "
+     "--prec-div -prec-div --prec-sqrt -prec-sqrt --fmad -fmad --threads -t --machine -m --dopt -dopt --cudadevrt "
+     "-cudadevrt --Ofast-compile -Ofc --split-compile -split-compile --ftemplate-depth -ftemplate-depth "
+     "--ftemplate-backtrace-limit -ftemplate-backtrace-limit --target-directory -target-dir",
      Takes::Text},
 });
 
@@ -132,7 +192,8 @@ void read_words(const Words& words, bool forward, Invocation& to) {
         std::string_view name = std::string_view(word).substr(0, word.find('='));
         const Option* option = word.starts_with('-') && !contains(name, " ") ? find_option(name) : nullptr;
         std::size_t value_at = name.size() + 1;
-        if (option == nullptr && starts_with_any(word, {"-I", "-L", "-D"})) {
+        if (option == nullptr && starts_with_any(word, {"-I", "-L", "-D", "-l"}) &&
+            !one_of(word, {"-lineinfo", "-lto"})) {
             name = name.substr(0, value_at = 2);
             option = find_option(name);
         }
@@ -157,10 +218,17 @@ void read_words(const Words& words, bool forward, Invocation& to) {
                 list.insert(list.end(), is_separate ? 1 : 0, text);
             };
             add(to.arguments, value);
+            if (option == nullptr && takes == Takes::Path) {
+                to.files.push_back(word);
+            } else if (option == nullptr || (option->apply != set_product && !one_of(name, {"-o", "--output-file"}))) {
+                add(to.options, value);
+            }
             add(to.plan_arguments, escaped(takes, value));
             if (option == nullptr || !option->shapes_output) {
                 add(to.input_arguments, value);
             }
+        } else if (forward) {
+            append(to.options, is_separate ? Words{word, value} : Words{word});
         }
     }
 }
@@ -178,6 +246,7 @@ void read_text(std::string_view text, std::string_view source, Invocation& to) {
 Invocation parse_invocation(const Words& arguments, const Environment& environment) {
     constexpr std::size_t most_option_files = 256;
     Invocation invocation;
+    invocation.platform.msvc_root = value_of(environment, "CUKILN_MSVC_ROOT");
     read_text(value_of(environment, "CUKILN_FLAGS"), "CUKILN_FLAGS", invocation);
     read_text(value_of(environment, "NVCC_PREPEND_FLAGS"), "NVCC_PREPEND_FLAGS", invocation);
     read_words(arguments, true, invocation);
@@ -190,7 +259,22 @@ Invocation parse_invocation(const Words& arguments, const Environment& environme
             invocation.bypass = "--options-file";
         }
     }
+    if (invocation.engine == "nvidia" && invocation.uses_clang()) {
+        throw Error(
+            "NVIDIA's front end cannot compile for {} from Linux. Leave the engine to cukiln, which uses Clang.",
+            toolchain::name_of(invocation.platform.target));
+    }
     return invocation;
+}
+
+void replace_host_compiler(Invocation& invocation, const std::string& compiler) {
+    Words& words = invocation.plan_arguments;
+    for (auto word = words.begin(); word != words.end();) {
+        const bool is_separate = one_of(*word, {"-ccbin", "--compiler-bindir"}) && word + 1 != words.end();
+        const bool is_joined = starts_with_any(*word, {"-ccbin=", "--compiler-bindir="});
+        word = is_separate || is_joined ? words.erase(word, word + (is_separate ? 2 : 1)) : word + 1;
+    }
+    append(words, {"-ccbin", invocation.host_compiler = compiler});
 }
 
 Words arguments_for_comparison(const Invocation& invocation, const std::string& folder) {
@@ -207,9 +291,9 @@ std::string options_help() {
     for (const Option& option : options) {
         if (!option.help.empty()) {
             const std::string_view value = option.takes == Takes::Nothing ? ""
-                                           : option.takes == Takes::Path  ? "=FILE"
-                                                                          : "=N";
-            text += fmt::format("  {:<21}{}\n", fmt::format("{}{}", option.names, value), option.help);
+                                           : option.takes == Takes::Path  ? "=PATH"
+                                                                          : "=VALUE";
+            text += fmt::format("  {:<25}{}\n", fmt::format("{}{}", option.names, value), option.help);
         }
     }
     return text;

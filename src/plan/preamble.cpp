@@ -13,12 +13,12 @@
 
 #include "plan/lookups.hpp"
 #include "slice/markers.hpp"
+#include "slice/scanner.hpp"
 #include "support/build_id.hpp"
 
 namespace cukiln::plan {
 namespace {
 
-constexpr std::string_view header = "cuda_runtime.h";
 constexpr std::string_view macros_ending = ".macros.h";
 constexpr std::string_view refused = "cannot be reused";
 enum Field : std::uint8_t { text_field, macros_field, names_field, observations_field, field_count };
@@ -60,8 +60,7 @@ void part_macros(std::string_view both, std::string& text, std::string& macros) 
 
 /// State that #define lines cannot carry.
 bool has_hidden_state(std::string_view source) {
-    return contains(source, "__COUNTER__") || count_of(source, "push_macro") != count_of(source, "pop_macro") ||
-           contains(source, "pragma once") || contains(source, "__BASE_FILE__");
+    return contains(source, "__COUNTER__") || contains(source, "pragma once") || contains(source, "__BASE_FILE__");
 }
 
 /// The step with `macros` in the header's place.
@@ -81,6 +80,20 @@ Words final_macros(const Build& build, Step step, exec::JobLog& log) {
     return macros;
 }
 
+/// Directives that turn one sorted list of definitions into another.
+std::string corrections(const Words& from, const Words& to) {
+    constexpr std::string_view define = "#define ";
+    Words removed;
+    Words added;
+    std::ranges::set_difference(from, to, std::back_inserter(removed));
+    std::ranges::set_difference(to, from, std::back_inserter(added));
+    std::string text = "# 1 \"<restored macros>\" 3\n";
+    for (const std::string& line : removed) {
+        text += fmt::format("#undef {}\n", line.substr(define.size(), slice::skip_name(line, define.size()) - define.size()));
+    }
+    return fmt::format("{}{}\n", text, fmt::join(added, "\n"));
+}
+
 cache::Fields make_preamble(const Build& build, const Step& step, exec::JobLog& log) {
     cache::Observations observations(file_clock_ns());
     const std::optional<toolchain::HostCompiler> compiler = probe_compiler(step, build.plan.environment);
@@ -88,7 +101,7 @@ cache::Fields make_preamble(const Build& build, const Step& step, exec::JobLog& 
     with_macros.words.insert(with_macros.words.begin() + 1, "-dD");
     const ProcessResult run = build.run(with_macros, log);
     const std::string output = try_read_file(build.path(step.output())).value_or("");
-    const std::string_view stretch = stretch_of(output, fmt::format("/{}", header));
+    const std::string_view stretch = stretch_of(output, "/" + step.value("-include"));
     Inputs inputs = find_inputs(output);
     if (!compiler || run.exit_code != 0 || !run.output.empty() || stretch.empty() || has_clock_reading(stretch)) {
         return {std::string(refused)};
@@ -107,9 +120,12 @@ cache::Fields make_preamble(const Build& build, const Step& step, exec::JobLog& 
         }
     }
     // -dD does not show what `#pragma pop_macro` brings back.
-    if (final_macros(build, step, log) != final_macros(build, replaying(build, step, fields[macros_field]), log)) {
+    const Words wanted = final_macros(build, step, log);
+    const Words replayed = final_macros(build, replaying(build, step, fields[macros_field]), log);
+    if (wanted.empty() || replayed.empty()) {
         return {std::string(refused)};
     }
+    fields[macros_field] += corrections(replayed, wanted);
     fields[names_field] =
         fmt::format("{}", fmt::join(observe_preprocessor(inputs, *compiler, step.words, observations), "\n"));
     fields[observations_field] = observations.serialize();
@@ -128,9 +144,9 @@ bool is_shadowed(std::string_view names, const Words& folders) {
 }  // namespace
 
 std::optional<std::string> preprocess_after_preamble(const Build& build, const Step& step, exec::JobLog& log) {
-    const auto include = std::ranges::find(step.words, "-include");
+    const std::string header = step.value("-include");
     if (!build.store || build.host_options.depends_on_machine || build.host_options.mode >= HostMode::SideEffects ||
-        std::ranges::count(step.words, "-include") != 1 || *(include + 1) != header) {
+        std::ranges::count(step.words, "-include") != 1) {
         return std::nullopt;
     }
     Step alone = step;
@@ -159,7 +175,8 @@ std::optional<std::string> preprocess_after_preamble(const Build& build, const S
         return std::nullopt;
     }
 
-    const ProcessResult run = build.run(replaying(build, step, (*fields)[macros_field]), log);
+    const Step replay = replaying(build, step, (*fields)[macros_field]);
+    const ProcessResult run = build.run(replay, log);
     const std::string output = try_read_file(build.path(step.output())).value_or("");
     const std::string_view replayed = stretch_of(output, macros_ending);
     if (run.exit_code != 0 || !run.output.empty() || replayed.empty()) {
@@ -167,7 +184,8 @@ std::optional<std::string> preprocess_after_preamble(const Build& build, const S
     }
     log.notes.emplace_back("preamble reused");
     const auto start = static_cast<std::size_t>(replayed.data() - output.data());
-    return fmt::format("{}{}{}", output.substr(0, start), (*fields)[text_field],
+    // Clang's -dI reports -include as well.
+    return fmt::format("{}{}{}", replace_all(output.substr(0, start), build.path(replay.value("-include")), header), (*fields)[text_field],
                        std::string_view(output).substr(start + replayed.size()));
 }
 

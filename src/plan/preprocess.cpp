@@ -61,6 +61,11 @@ slice::Slice Preprocessed::program(bool whole_project, bool all_bodies) const {
                : used;
 }
 
+void Preprocessed::note_included_files(std::string_view sliced) {
+    includes_files = assembly_reads_files(sliced);
+    hidden_input = includes_files ? hidden_inputs::assembly : hidden_input;
+}
+
 void Preprocessed::release() {
     slicer.reset();
     std::string().swap(text);
@@ -92,16 +97,17 @@ bool preprocess(UnitContext& context, const Pass& pass, Preprocessed& result, ex
     }
     fs::remove(build.path(step.output()));
     result.inputs = find_inputs(result.text);
-    result.has_clock_reading = build.store && has_clock_reading(result.text);
+    result.hidden_input = build.store && has_clock_reading(result.text) ? hidden_inputs::clock : "";
 
     const Step& compile = context.step(pass.compile);
     const bool is_device = compile.tool == Tool::DeviceCompiler;
     const slice::Options options{
         .side = is_device ? slice::Side::Device : slice::Side::Host,
         .is_toolkit_file = ToolkitFiles(build.plan.environment),
-        .constexpr_runs_on_device = compile.has("--relaxed_constexpr"),
+        .constexpr_runs_on_device = compile.has("--relaxed_constexpr") || build.invocation.uses_clang(),
         .has_extended_lambdas = compile.has("--extended-lambda") || compile.has("--expt-extended-lambda"),
         .keeps_unused_device_data = is_device && compile.has("--device-c"),
+        .for_clang = build.invocation.uses_clang(),
         .describes_types = build.host_options.mode != HostMode::Plain,
     };
     result.slicer = slice::Slicer::create(result.text, options);

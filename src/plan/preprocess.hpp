@@ -14,12 +14,15 @@ struct Preprocessed {
     Output output;
     Digest project_digest;  ///< Of the tokens in the project's own files.
     std::vector<slice::OuterName> device_variables;
-    bool has_clock_reading = false;
+    std::string hidden_input;  ///< Why the output depends on more than `inputs`, if it does.
+    bool includes_files = false;
 
     /// The slice that a side's output comes from. It depends on the source alone, never on what the cache knows.
     /// `whole_project` takes in the project's unused code too, and `all_bodies` then the bodies that this side never
     /// runs.
     [[nodiscard]] slice::Slice program(bool whole_project, bool all_bodies) const;
+    /// Looks for assembly that reads files, in the text that the host compiler will see.
+    void note_included_files(std::string_view sliced);
     void release();
     /// Writes a slice where a step will read it, notes the share that it kept, and returns its text.
     std::string write(const slice::Slice& slice, bool hide, const std::string& path, exec::JobLog& log) const;

@@ -15,7 +15,8 @@ enum class Tool : std::uint8_t {
     Assembler,
     Packer,
     HostCompiler,
-    Other
+    Other,
+    Nothing,  ///< A step that this engine has no use for.
 };
 
 /// One line of nvcc's plan.
@@ -41,6 +42,10 @@ struct Step {
     [[nodiscard]] Words stable_words() const;
     /// For cicc and cudafe++: less the options that only name the source and the files generated from it.
     [[nodiscard]] Step without_file_names() const;
+    /// For a device compiler: whether the GPU code holds the line numbers, sizes and times of its source files.
+    [[nodiscard]] bool has_line_table() const {
+        return has("-g") || has("-generate-line-info") || has("-gline-directives-only");
+    }
     [[nodiscard]] std::string program_name() const;
 
 private:

@@ -135,8 +135,8 @@ std::optional<std::vector<Unit>> find_units(const Plan& plan) {
     return units;
 }
 
-std::vector<std::vector<StepId>> find_needs(const Plan& plan, const std::vector<Unit>& units) {
-    std::vector<std::vector<StepId>> needs;
+StepNeeds find_needs(const Plan& plan, const std::vector<Unit>& units) {
+    StepNeeds needs;
     std::map<std::string, StepId> last_named_by;
     for (StepId id = 0; id < plan.steps.size(); ++id) {
         const Step& step = plan.steps[id];

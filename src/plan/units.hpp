@@ -36,6 +36,7 @@ std::optional<std::vector<Unit>> find_units(const Plan& plan);
 std::vector<StepId> preprocessors_for(const Plan& plan, StepId dependencies);
 
 /// For each step, the latest earlier step to name each of its files.
-std::vector<std::vector<StepId>> find_needs(const Plan& plan, const std::vector<Unit>& units);
+using StepNeeds = std::vector<std::vector<StepId>>;
+StepNeeds find_needs(const Plan& plan, const std::vector<Unit>& units);
 
 }  // namespace cukiln::plan

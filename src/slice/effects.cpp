@@ -250,6 +250,11 @@ Effects find_effects(const Tree& tree, const MentionFinder& finder, const Option
             is_device_template(node, tree.declaration_of(node), options.constexpr_runs_on_device)) {
             device_templates.push_back(id);
         }
+        if (node.part == Part::Declaration && options.for_clang && options.side == Side::Device &&
+            !is_known_library(node.origin) && tree.declaration_of(node).form == Form::Variable &&
+            tree.declaration_of(node).on_device) {
+            creators.push_back(id);
+        }
         if (node.part == Part::Body && options.keeps_unused_device_data && has_device_data(tree, node, options)) {
             (node.in_template ? creators : holders).push_back(id);
         }

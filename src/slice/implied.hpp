@@ -18,7 +18,7 @@ inline constexpr std::string_view by_optimiser =
 /// `<<<...>>>`, the launch stubs and `crt/host_runtime.h`.
 inline constexpr std::string_view by_launch_code =
     "dim3 uint3 cudaError_t cudaStream_t cudaKernel_t exit atexit free cudaLaunchKernel __cudaPushCallConfiguration "
-    "__cudaGetKernel "
+    "__cudaGetKernel cudaLaunchKernel_ptsz "
     "__cudaLaunchKernel_helper __nv_lambda_preheader_injection";
 
 /// Calls that the device compiler makes by itself: for `new`, `printf`, `assert` and launches from a kernel.

@@ -44,4 +44,16 @@ std::optional<Marker> parse_marker(std::string_view directive) {
     return marker;
 }
 
+std::string without_nesting(std::string text) {
+    for (std::size_t at = 0; (at = text.find("\n# ", at)) != std::string::npos;) {
+        ++at;
+        const std::optional<Marker> marker = parse_marker(std::string_view(text).substr(at, text.find('\n', at) - at));
+        if (marker && (marker->enters || marker->returns)) {
+            const auto name_end = static_cast<std::size_t>(marker->quoted_file.data() - text.data()) + marker->quoted_file.size();
+            text[name_end + 1] = ' ';
+        }
+    }
+    return text;
+}
+
 }  // namespace cukiln::slice

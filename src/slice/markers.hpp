@@ -20,4 +20,7 @@ struct Marker {
 
 std::optional<Marker> parse_marker(std::string_view directive);
 
+/// The text with no marker entering or leaving a file. Clang insists that those pair up, which in a slice they do not.
+std::string without_nesting(std::string text);
+
 }  // namespace cukiln::slice

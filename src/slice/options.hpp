@@ -14,6 +14,9 @@ struct Options {
     bool has_extended_lambdas = false;
     /// In relocatable code, a device function's static variables are emitted even if nothing calls it.
     bool keeps_unused_device_data = false;
+    /// Clang works out what runs where from more than attributes, so no body is left out. Its device pass also has to
+    /// see the host code that uses a device variable.
+    bool for_clang = false;
     /// Whether the object describes its types, as with debug information or link-time optimisation.
     bool describes_types = false;
 };

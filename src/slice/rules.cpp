@@ -7,8 +7,13 @@ namespace {
 
 class RuleMaker {
 public:
-    RuleMaker(const Tree& tree, const Effects& effects, Side side)
-        : tree_(tree), source_(tree.source), effects_(effects), side_(side), owner_creates_(tree.nodes.size()) {
+    RuleMaker(const Tree& tree, const Effects& effects, const Options& options)
+        : tree_(tree),
+          source_(tree.source),
+          effects_(effects),
+          side_(options.side),
+          keeps_bodies_(options.for_clang),
+          owner_creates_(tree.nodes.size()) {
         rules_.with_parent.resize(tree.nodes.size());
         rules_.only_in_program.resize(tree.nodes.size());
         rules_.hidden.resize(tree.nodes.size());
@@ -29,10 +34,11 @@ public:
                 case Part::Declaration: add_declaration(id); break;
                 case Part::Member: add_member(id); break;
                 case Part::Body:
-                    rules_.with_parent[id] = !can_stub(id);
-                    rules_.hidden[id] = side_ == Side::Host && is_plain_host_code(node);
-                    rules_.only_in_program[id] = side_ == Side::Device ? tree_.declaration_of(node).is_kernel
-                                                                       : rules_.hidden[id] && is_already_compiled(node);
+                    rules_.with_parent[id] = keeps_bodies_ || !can_stub(id);
+                    rules_.hidden[id] = !keeps_bodies_ && side_ == Side::Host && is_plain_host_code(node);
+                    rules_.only_in_program[id] = side_ == Side::Device && !keeps_bodies_
+                                                     ? tree_.declaration_of(node).is_kernel
+                                                     : rules_.hidden[id] && is_already_compiled(node);
                     break;
             }
             if (instantiates(id) || (node.part == Part::Declaration && is_root(node))) {
@@ -146,7 +152,7 @@ private:
     }
 
     [[nodiscard]] bool has_effect(Index id) const {
-        return effects_.creates[id] || (side_ == Side::Device && effects_.orders[id]);
+        return effects_.creates[id] || (side_ == Side::Device && !keeps_bodies_ && effects_.orders[id]);
     }
 
     /// Whether the node may instantiate something that shows in the output, with no help from a caller.
@@ -262,12 +268,15 @@ private:
     const Source& source_;
     const Effects& effects_;
     Side side_;
+    bool keeps_bodies_;
     std::vector<bool> owner_creates_;
     Rules rules_;
 };
 
 }  // namespace
 
-Rules make_rules(const Tree& tree, const Effects& effects, Side side) { return RuleMaker(tree, effects, side).make(); }
+Rules make_rules(const Tree& tree, const Effects& effects, const Options& options) {
+    return RuleMaker(tree, effects, options).make();
+}
 
 }  // namespace cukiln::slice

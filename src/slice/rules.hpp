@@ -30,6 +30,6 @@ struct Rules {
     std::vector<Trigger> triggers;
 };
 
-Rules make_rules(const Tree& tree, const Effects& effects, Side side);
+Rules make_rules(const Tree& tree, const Effects& effects, const Options& options);
 
 }  // namespace cukiln::slice

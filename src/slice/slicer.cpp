@@ -45,9 +45,10 @@ std::unique_ptr<Slicer> Slicer::create(std::string_view text, const Options& opt
 
 Slicer::Slicer(Tree tree, const Options& options)
     : side_(options.side),
+      for_clang_(options.for_clang),
       tree_(std::move(tree)),
       finder_(tree_),
-      rules_(make_rules(tree_, find_effects(tree_, finder_, options), side_)),
+      rules_(make_rules(tree_, find_effects(tree_, finder_, options), options)),
       reach_(tree_, rules_, finder_),
       digester_(tree_.source),
       project_files_(find_project_files(tree_)),
@@ -163,7 +164,7 @@ Slice Slicer::slice(const Request& request) {
     std::vector<Index> checked(request.checked.begin(), request.checked.end());
     std::ranges::sort(checked);
     std::ranges::copy_if(slice.live, std::back_inserter(slice.quiet), [&](Index id) {
-        return side_ == Side::Device && is_warned_if_unused(id) && !std::ranges::binary_search(checked, id) &&
+        return side_ == Side::Device && !for_clang_ && is_warned_if_unused(id) && !std::ranges::binary_search(checked, id) &&
                !std::ranges::all_of(users_of(id), [&](Index user) { return reach_.is_live(user); });
     });
     slice.pieces = pieces_of(tree_, slice.live, slice.quiet, rules_.hidden, shrinks_setup ? stream_setup_ : none);

@@ -49,7 +49,8 @@ public:
 
     Slice slice(const Request& request);
     [[nodiscard]] std::string text(const Slice& slice, bool hide = false) const {
-        return text_of(tree_.source, slice.pieces, hide);
+        std::string text = text_of(tree_.source, slice.pieces, hide);
+        return for_clang_ ? without_nesting(std::move(text)) : text;
     }
     [[nodiscard]] std::optional<std::string> reveal(std::string_view generated) const {
         return slice::reveal(tree_.source, generated);
@@ -86,6 +87,7 @@ private:
     [[nodiscard]] bool is_seen(std::span<const Mention> mentions) const;
 
     Side side_;
+    bool for_clang_;
     Tree tree_;
     MentionFinder finder_;
     Rules rules_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -77,6 +78,13 @@ void fix_child_addresses();
 
 /// Becomes another program.
 [[noreturn]] void replace_process(const Words& words);
+
+/// Becomes the program in `file`, after `prepare` has run. That may delete the file.
+[[noreturn]] void replace_process_with_file(const std::string& file, Words words, const Environment& environment,
+                                            const std::function<void()>& prepare);
+
+/// The width of the terminal that errors go to. 0 if they go elsewhere.
+std::size_t terminal_columns();
 
 /// From now on, Ctrl-C and its kin only cancel running processes, so that the stack can unwind and clean up.
 void defer_interrupts();

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/ioctl.h>
 #include <sys/personality.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -45,13 +46,18 @@ std::vector<char*> pointers_to(Words& words) {
     return pointers;
 }
 
-/// The child leads a process group, so that killing it also reaches the programs that a compiler driver starts.
-pid_t spawn(Words words, const Environment& environment, int out, int err) {
-    const ProgramSearch program = search_program(words[0], environment);
+Words assignments_in(const Environment& environment) {
     Words variables;
     for (const auto& [name, value] : environment) {
         variables.push_back(fmt::format("{}={}", name, value));
     }
+    return variables;
+}
+
+/// The child leads a process group, so that killing it also reaches the programs that a compiler driver starts.
+pid_t spawn(Words words, const Environment& environment, int out, int err) {
+    const ProgramSearch program = search_program(words[0], environment);
+    Words variables = assignments_in(environment);
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     ::posix_spawn_file_actions_init(&actions);
@@ -192,6 +198,22 @@ void replace_process(const Words& words) {
     std::fflush(nullptr);
     ::execvp(copy[0].c_str(), pointers_to(copy).data());
     throw Error("cannot run {}: {}", words[0], std::generic_category().message(errno));
+}
+
+void replace_process_with_file(const std::string& file, Words words, const Environment& environment,
+                               const std::function<void()>& prepare) {
+    const Descriptor program(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
+    prepare();
+    Words variables = assignments_in(environment);
+    std::fflush(nullptr);
+    ::fexecve(program.get(), pointers_to(words).data(), pointers_to(variables).data());
+    throw Error("cannot run {}: {}", file, std::generic_category().message(errno));
+}
+
+std::size_t terminal_columns() {
+    constexpr std::size_t usual = 80;
+    winsize size{};
+    return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 ? 0 : size.ws_col > 0 ? size.ws_col : usual;
 }
 
 void defer_interrupts() {

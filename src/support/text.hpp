@@ -22,6 +22,14 @@ inline bool starts_with_any(std::string_view word, std::initializer_list<std::st
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+inline void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+/// 0 if the text does not start with a digit.
+int leading_number(std::string_view text);
+
+/// Of ASCII letters.
+std::string lower_case(std::string_view text);
+
 std::string_view trim(std::string_view text);
 
 /// The non-empty runs between any of the separators.

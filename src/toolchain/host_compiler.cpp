@@ -47,7 +47,13 @@ std::optional<HostCompiler> probe_host_compiler(Words words, Environment environ
                     identity.add("processor", word);
                 }
             }
+        } else if (contains(line, "oneAPI DPC++")) {
+            compiler.is_intel = compiler.is_clang = true;
         } else if (contains(line, " version ")) {
+            if (line.starts_with("gcc version ") || contains(line, "clang version ")) {
+                compiler.is_clang = contains(line, "clang version ");
+                compiler.major_version = leading_number(line.substr(line.find(" version ") + sizeof "version "));
+            }
             identity.add("version", line);
         }
     }

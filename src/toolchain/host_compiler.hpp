@@ -12,6 +12,9 @@ struct HostCompiler {
     Words quote_folders;   ///< Searched for `#include "..."` only.
     Words folders;         ///< Searched for any `#include`, in order.
     Words missing_folders;
+    bool is_clang = false;
+    bool is_intel = false;
+    int major_version = 0;
     Digest identity;  ///< Changes with any of its programs, and with what `-march=native` stands for.
 };
 

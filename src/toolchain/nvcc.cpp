@@ -2,6 +2,8 @@
 
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "toolchain/home.hpp"
+#include "toolchain/sdk.hpp"
 
 namespace cukiln::toolchain {
 namespace {
@@ -51,9 +53,14 @@ std::string find_nvcc(const std::string& named, const Environment& environment) 
             return candidate;
         }
     }
+    const std::vector<Sdk> sdks = has_home_folder(environment) ? fetched_sdks(environment) : std::vector<Sdk>{};
+    if (const auto newest = std::ranges::find(sdks.rbegin(), sdks.rend(), System::Linux, &Sdk::system);
+        newest != sdks.rend()) {
+        return (sdk_folder(*newest, environment) / "bin/nvcc").string();
+    }
     throw Error(
         "no CUDA toolkit found: {} is not on PATH, nor under CUDA_HOME, CUDA_PATH or /usr/local/cuda. "
-        "Install a toolkit, or set CUKILN_NVCC to its nvcc.",
+        "Run `cukiln sdk fetch`, or set CUKILN_NVCC to a toolkit's nvcc.",
         named);
 }
 

@@ -2,28 +2,29 @@
 
 #include "exec/scheduler.hpp"
 #include "plan/fast_path.hpp"
-#include "plan/sliced_unit.hpp"
+#include "plan/unit_jobs.hpp"
 
 namespace cukiln::plan {
 
-/// The default engine: nvcc's plan as a job graph, with each CUDA source compiled from slices.
-class NvidiaEngine {
+/// A plan as a job graph, with each CUDA source compiled from slices.
+class Engine {
 public:
-    NvidiaEngine(const Build& build, std::vector<Unit> units);
+    Engine(const Build& build, std::vector<Unit> units);
 
     [[nodiscard]] const exec::Graph& graph() const { return graph_; }
 
     /// After the graph has run: the messages in nvcc's order, up to the first step that failed, and that step's exit
     /// code.
     [[nodiscard]] StepResult result() const;
-    /// After the graph has succeeded: lets the fast path replay it, unless it did more than compile CUDA sources.
+    /// After the graph has succeeded: lets the fast path replay it, if it only compiled CUDA sources, or one other
+    /// source.
     void record(const FastPath& fast_path, const exec::GraphRun& run) const;
 
 private:
     const Build& build_;
     std::vector<Unit> units_;
     std::vector<StepResult> results_;
-    std::deque<SlicedUnit> sliced_;
+    std::vector<std::unique_ptr<UnitJobs>> sliced_;
     exec::Graph graph_;
     bool has_other_steps_ = false;
 };

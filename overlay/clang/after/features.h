@@ -1,0 +1,1 @@
+/* The toolkit includes this header of glibc for every GNU compiler. */

@@ -1,0 +1,19 @@
+/* What the toolkit's headers expect of a GNU compiler's C library, or set up for MSVC. */
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+
+/* <math.h> is read before the source, which could otherwise not ask for M_PI. */
+#ifndef _USE_MATH_DEFINES
+#define _USE_MATH_DEFINES
+#endif
+
+#ifdef __MINGW32__
+/* MSVC's <strsafe.h> warns about strcat and its kin, where MinGW's would make them errors. */
+#define STRSAFE_NO_DEPRECATE
+
+#include <_mingw.h>
+#pragma push_macro("_CRTIMP")
+
+static inline int __isinf(double x) { return __builtin_isinf(x); }
+#endif

@@ -1,0 +1,75 @@
+#include "package/build.hpp"
+
+#include "cli/commands.hpp"
+#include "package/architectures.hpp"
+#include "package/flags.hpp"
+#include "plan/compile.hpp"
+#include "support/error.hpp"
+
+namespace cukiln::cli {
+
+void build_command(const package::Choices& choices, const Words& arguments) {
+    const Environment environment = current_environment();
+    package::build(package::make_request(choices, arguments, environment), environment);
+}
+
+void run_command(package::Choices choices, Words arguments, Words program_arguments) {
+    const Environment environment = current_environment();
+    const plan::Invocation given = plan::parse_invocation(arguments, environment);
+    if (given.files.empty() || !given.output.empty()) {
+        throw Error("name the sources and no output, as in: cukiln run hello.cu -- ARGUMENTS");
+    }
+    if (is_windows(choices.target.empty() ? given.platform.target : toolchain::parse_target(choices.target))) {
+        throw Error(
+            "cukiln run builds for this machine. For Windows, use cukiln build with an output that ends in .exe.");
+    }
+    if (choices.architectures.empty() && given.architectures.empty()) {
+        const package::Toolkit toolkit = package::find_toolkit(choices.toolkit, given, environment);
+        choices.architectures = package::native_architectures(toolkit, environment);
+        if (choices.architectures.empty()) {
+            print(
+                {"", "cukiln: note: this machine has no NVIDIA GPU with a working driver, so CUDA calls will fail.\n"});
+            choices.architectures = "75";
+        }
+    }
+    defer_interrupts();
+    std::optional<TemporaryFolder> folder(plan::temporary_root(environment));
+    const fs::path program = folder->path() / replace_all(fs::path(given.files[0]).stem().string(), ".", "_");
+    append(arguments, {"-o", program.string()});
+    const package::Request request = package::make_request(choices, arguments, environment);
+    package::build(request, environment);
+
+    // The toolkit's shared libraries may be in no folder that the loader knows. Its stubs must never be found.
+    std::string path = value_of(environment, "LD_LIBRARY_PATH");
+    for (const std::string& libraries : request.toolkit.library_folders) {
+        path += libraries.ends_with("/stubs") ? "" : (path.empty() ? "" : ":") + libraries;
+    }
+    Environment for_program = environment;
+    for_program["LD_LIBRARY_PATH"] = path;
+    program_arguments.insert(program_arguments.begin(), program.filename().string());
+    replace_process_with_file(program, program_arguments, for_program, [&] {
+        folder.reset();
+        resume_interrupt();
+    });
+}
+
+void flags_command(const package::Choices& choices, const Words& arguments, bool compile, bool link) {
+    const Environment environment = current_environment();
+    Words all = choices.as_arguments();
+    append(all, arguments);
+    const plan::Invocation invocation = plan::parse_invocation(all, environment);
+    if (!invocation.files.empty()) {
+        throw Error("cukiln flags takes no files, and was given {}. Name further libraries with -l.",
+                    invocation.files[0]);
+    }
+    defer_interrupts();
+    const package::Toolkit toolkit = package::find_toolkit(choices.toolkit, invocation, environment);
+    const package::WindowsRuntime runtime = is_windows(invocation.platform.target)
+                                                ? package::windows_runtime(toolkit, invocation, environment)
+                                                : package::WindowsRuntime{};
+    Words flags = compile || !link ? package::compile_flags(toolkit, runtime) : Words{};
+    append(flags, link || !compile ? package::link_flags(toolkit, invocation, runtime, false) : Words{});
+    print({shell_line(flags) + "\n", ""});
+}
+
+}  // namespace cukiln::cli

@@ -1,0 +1,92 @@
+#include "package/build.hpp"
+
+#include <atomic>
+
+#include "exec/scheduler.hpp"
+#include "package/link.hpp"
+#include "package/windows_runtime.hpp"
+#include "support/error.hpp"
+
+namespace cukiln::package {
+namespace {
+
+/// What ptxas and the front ends say of code that uses another file's device functions or variables.
+bool needs_device_link(const plan::StepResult& result) {
+    const std::string& text = result.output.err;
+    return contains(text, "Unresolved extern") || contains(text, "is treated as a static definition") ||
+           contains(text, "requires separate compilation mode") || contains(text, "ignoring extern qualifier");
+}
+
+/// Named after the source, so that a linker's messages and an archive's listing make sense.
+std::string object_for(const Workshop& workshop, std::size_t index) {
+    const std::vector<Source>& sources = workshop.request.sources;
+    const auto name_of = [](const Source& source) { return fs::path(source.path).filename().string(); };
+    const auto earlier = std::ranges::count(std::span(sources).first(index), name_of(sources[index]), name_of);
+    return workshop.file(
+        fmt::format("{}{}.o", name_of(sources[index]), earlier == 0 ? "" : fmt::format("-{}", earlier + 1)));
+}
+
+/// False, with nothing shown, if the sources turn out to need relocatable device code.
+bool compile_sources(Workshop& workshop) {
+    const std::vector<Source>& sources = workshop.request.sources;
+    std::vector<plan::StepResult> results(sources.size());
+    std::atomic<std::size_t> started = 0;
+    exec::Graph graph;
+    for (std::size_t index = 0; index < sources.size(); ++index) {
+        graph.add({sources[index].path, "", {}, [&, index](exec::JobLog&) {
+                       const Source& source = sources[index];
+                       workshop.progress.show(fmt::format("[{}/{}] {}", ++started, sources.size(), source.path));
+                       Words arguments{"-c", source.path, "-o", object_for(workshop, index)};
+                       append(arguments,
+                              workshop.request.invocation.language.empty() ? Words{"-x", source.language} : Words{});
+                       results[index] = workshop.nvcc_with_options(arguments);
+                       return results[index].exit_code == 0 &&
+                              (workshop.is_relocatable || !needs_device_link(results[index]));
+                   }});
+    }
+    exec::run_graph(graph, workshop.slots);
+    if (interrupted()) {
+        throw Error("interrupted");
+    }
+    if (!workshop.is_relocatable && std::ranges::any_of(results, needs_device_link)) {
+        return false;
+    }
+    for (std::size_t index = 0; index < sources.size(); ++index) {
+        workshop.require(results[index], "compiling " + sources[index].path);
+    }
+    return true;
+}
+
+}  // namespace
+
+void build(const Request& request, const Environment& environment) {
+    defer_interrupts();
+    Workshop workshop(request, environment);
+    // It comes first, since it may bring headers.
+    const WindowsRuntime runtime = is_windows(request.target()) && request.kind != Kind::Object
+                                       ? windows_runtime(request.toolkit, request.invocation, environment)
+                                       : WindowsRuntime{};
+    if (!compile_sources(workshop)) {
+        workshop.progress.say({"",
+                               "cukiln: note: the sources share device code, so they are compiled as relocatable. "
+                               "Give -rdc=true to skip the first attempt.\n"});
+        workshop.is_relocatable = true;
+        compile_sources(workshop);
+    }
+    Words objects;
+    for (std::size_t index = 0; index < request.sources.size(); ++index) {
+        objects.push_back(object_for(workshop, index));
+    }
+    append(objects, request.objects);
+    workshop.progress.show("linking " + request.output.string());
+    if (request.kind == Kind::Object && objects.size() == 1) {
+        fs::copy_file(objects[0], workshop.product(request.output));
+    } else if (is_windows(request.target())) {
+        link_for_windows(workshop, objects, runtime);
+    } else {
+        link_for_linux(workshop, objects);
+    }
+    workshop.deliver();
+}
+
+}  // namespace cukiln::package

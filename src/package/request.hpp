@@ -1,0 +1,47 @@
+#pragma once
+
+#include "package/toolkit.hpp"
+
+namespace cukiln::package {
+
+enum class Kind : std::uint8_t { Object, StaticLibrary, SharedLibrary, Program };
+
+/// The options of `cukiln build` and its kin that nvcc does not have.
+struct Choices {
+    std::string target;
+    std::string architectures;
+    std::string engine;
+    std::string toolkit;
+    std::string msvc_runtime;
+    std::string msvc_root;
+    std::string jobs;
+
+    /// As the drop-in spells them.
+    [[nodiscard]] Words as_arguments() const;
+};
+
+struct Source {
+    std::string path;
+    std::string language;  ///< As for nvcc's -x.
+};
+
+/// A checked command line of `cukiln build`.
+struct Request {
+    plan::Invocation invocation;
+    Toolkit toolkit;
+    fs::path output;
+    Kind kind = Kind::Program;
+    std::vector<Source> sources;
+    Words objects;
+    Words libraries;  ///< Those given as files.
+    Words options;    ///< For every call of nvcc.
+
+    [[nodiscard]] toolchain::Target target() const { return invocation.platform.target; }
+    /// The output's name, less `lib` and its ending.
+    [[nodiscard]] std::string library_name() const;
+};
+
+/// `arguments` are the files, -o, and nvcc's options.
+Request make_request(Choices choices, const Words& arguments, const Environment& environment);
+
+}  // namespace cukiln::package

@@ -1,0 +1,67 @@
+#include "package/toolkit.hpp"
+
+#include "plan/dryrun.hpp"
+#include "plan/shell_words.hpp"
+#include "support/error.hpp"
+#include "toolchain/nvcc.hpp"
+#include "toolchain/sdk.hpp"
+
+namespace cukiln::package {
+namespace {
+
+std::string nvcc_named(const std::string& named, const Environment& environment) {
+    if (named.empty()) {
+        return toolchain::find_nvcc("nvcc", environment);
+    }
+    if (const std::optional<Stamp> stamp = stamp_of(named); stamp || !is_digit(named[0])) {
+        return toolchain::find_nvcc(fs::absolute(stamp && stamp->is_folder ? named + "/bin/nvcc" : named).string(),
+                                    environment);
+    }
+    const std::vector<toolchain::Sdk> sdks = toolchain::fetched_sdks(environment);
+    const auto sdk = std::find_if(sdks.rbegin(), sdks.rend(), [&](const toolchain::Sdk& candidate) {
+        return candidate.system == toolchain::System::Linux &&
+               toolchain::starts_with(candidate.version, toolchain::parse_version(named));
+    });
+    if (sdk == sdks.rend()) {
+        throw Error("CUDA {0} has not been fetched. Run `cukiln sdk fetch {0}`, or give a toolkit's folder.", named);
+    }
+    return (toolchain::sdk_folder(*sdk, environment) / "bin/nvcc").string();
+}
+
+/// The folders that exist, among options such as `"-Idir"`, `"-isystem" "dir"` and `"-Ldir"`.
+Words folders_in(const std::string& options) {
+    Words folders;
+    for (const std::string& word : plan::split_option_text(options).value_or(Words{})) {
+        std::error_code missing;
+        const fs::path folder = fs::canonical(starts_with_any(word, {"-I", "-L"}) ? word.substr(2) : word, missing);
+        if (!missing) {
+            folders.push_back(folder.string());
+        }
+    }
+    return folders;
+}
+
+}  // namespace
+
+Toolkit find_toolkit(const std::string& named, const plan::Invocation& invocation, const Environment& environment) {
+    const std::string nvcc = nvcc_named(named, environment);
+    plan::Invocation question;
+    question.plan_arguments = {"-E", "-x", "cu", "/dev/null"};
+    if (invocation.uses_clang()) {
+        plan::replace_host_compiler(question, toolchain::find_clang(invocation.host_compiler, environment));
+    } else if (!invocation.host_compiler.empty()) {
+        plan::replace_host_compiler(question, invocation.host_compiler);
+    }
+    const std::optional<plan::Plan> plan = plan::ask_for_plan(nvcc, question, environment);
+    if (!plan) {
+        Words command{nvcc, "--dryrun"};
+        append(command, question.plan_arguments);
+        throw Error("{} does not work here:\n{}", nvcc, run_to_end(command, environment).output.err);
+    }
+    const Environment& profile = plan->environment;
+    return {nvcc, plan->toolkit, value_of(profile, "_HERE_"),
+            folders_in(value_of(profile, "INCLUDES") + " " + value_of(profile, "SYSTEM_INCLUDES")),
+            folders_in(value_of(profile, "LIBRARIES"))};
+}
+
+}  // namespace cukiln::package

@@ -1,0 +1,112 @@
+#include "package/windows_runtime.hpp"
+
+#include "support/error.hpp"
+#include "support/pe.hpp"
+#include "toolchain/sdk.hpp"
+
+namespace cukiln::package {
+namespace {
+
+/// The part of the toolkit that has a library, or nothing if the library is not NVIDIA's.
+std::string part_with(std::string_view library) {
+    const std::string name = lower_case(library);
+    for (const std::string_view part :
+         {"cublas", "cufft", "curand", "cusolver", "cusparse", "npp", "nvjpeg", "nvjitlink"}) {
+        if (name.starts_with(part)) {
+            return std::string(part);
+        }
+    }
+    return name == "nvrtc" ? name : "";
+}
+
+void fetch_missing(const toolchain::Sdk& sdk, const Words& libraries, const Environment& environment) {
+    const Words present = toolchain::parts_of(sdk, environment);
+    Words missing{"cudart"};
+    std::ranges::transform(libraries, std::back_inserter(missing), part_with);
+    std::erase_if(missing,
+                  [&](const std::string& part) { return part.empty() || std::ranges::count(present, part) > 0; });
+    try {
+        if (!missing.empty()) {
+            toolchain::fetch_sdk(sdk, missing, environment);
+        }
+    } catch (const Error& error) {
+        throw Error(
+            "this build needs {0} from CUDA {1} for Windows, and {2}\nWithout a network, run `cukiln sdk fetch {1} "
+            "--target "
+            "x86_64-windows-gnu --with {0}` on another machine, and copy the folder that it names to {3}",
+            fmt::join(missing, ","), toolchain::text_of(sdk.version), error.what(),
+            toolchain::sdk_folder(sdk, environment).string());
+    }
+}
+
+void write_import_library(const fs::path& library, const std::string& dll, const Words& names,
+                          const std::string& lld_link, const Environment& environment) {
+    create_private_folders(library.parent_path());
+    const TemporaryFolder scratch(library.parent_path());
+    write_file(scratch.path() / "names.def", fmt::format("LIBRARY {}\nEXPORTS\n{}\n", dll, fmt::join(names, "\n")));
+    const ProcessResult result =
+        run_process({lld_link, "/lib", "/machine:x64", "/def:" + (scratch.path() / "names.def").string(),
+                     "/out:" + (scratch.path() / "new.lib").string()},
+                    environment);
+    if (result.exit_code != 0 || names.empty()) {
+        throw Error(
+            "cannot make an import library for {}. Remove its toolkit with `cukiln sdk remove`, and try again.\n{}",
+            dll, result.output.err);
+    }
+    fs::rename(scratch.path() / "new.lib", library);
+}
+
+}  // namespace
+
+// NVIDIA's own .lib files hold loaders that were compiled for MSVC's C runtime.
+WindowsRuntime windows_runtime(const Toolkit& toolkit, const plan::Invocation& invocation,
+                               const Environment& environment) {
+    const toolchain::Sdk sdk{toolkit.version, toolchain::System::Windows};
+    const std::string lld_link =
+        toolchain::find_lld_link(toolchain::find_clang(invocation.host_compiler, environment), environment);
+    fetch_missing(sdk, invocation.libraries, environment);
+    const fs::path folder = toolchain::sdk_folder(sdk, environment);
+    WindowsRuntime runtime{folder / "import", folder / "include", {}};
+    for (const fs::path& file : fs::recursive_directory_iterator(folder / "bin")) {
+        const std::string name = file.filename().string();  // Such as cudart64_13.dll, or nvJitLink_130_0.dll.
+        const fs::path library =
+            runtime.import_libraries / (name.substr(0, std::min(name.find("64_"), name.find('_'))) + ".lib");
+        if (file.extension() != ".dll") {
+            continue;
+        }
+        runtime.dlls.push_back(file);
+        if (!stamp_of(library)) {
+            write_import_library(library, name, pe::exports_of(read_file(file)), lld_link, environment);
+        }
+    }
+    // The driver's DLL comes with the driver, so its names are taken from NVIDIA's library for it.
+    if (const fs::path library = runtime.import_libraries / "cuda.lib"; !stamp_of(library)) {
+        Words names = pe::symbols_of_library(read_file(folder / "lib/x64/cuda.lib"));
+        std::erase_if(names, [](const std::string& name) {
+            return name.size() < 3 || !name.starts_with("cu") || name[2] < 'A' || name[2] > 'Z';
+        });
+        write_import_library(library, "nvcuda.dll", names, lld_link, environment);
+    }
+    return runtime;
+}
+
+std::vector<fs::path> dlls_needed_by(std::string_view image, const WindowsRuntime& runtime) {
+    std::vector<fs::path> needed;
+    const auto add_named_in = [&](std::string_view bytes) {
+        for (const fs::path& dll : runtime.dlls) {
+            // NVRTC puts the version into the name of its builtins library as it runs.
+            const std::string name = dll.filename().string();
+            if (std::ranges::count(needed, dll) == 0 &&
+                contains(bytes, name.starts_with("nvrtc-builtins64") ? "nvrtc-builtins" : name)) {
+                needed.push_back(dll);
+            }
+        }
+    };
+    add_named_in(image);
+    for (std::size_t next = 0; next < needed.size(); ++next) {
+        add_named_in(read_file(needed[next]));
+    }
+    return needed;
+}
+
+}  // namespace cukiln::package

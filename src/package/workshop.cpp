@@ -1,0 +1,80 @@
+#include "package/workshop.hpp"
+
+#include "plan/compile.hpp"
+#include "support/error.hpp"
+
+namespace cukiln::package {
+namespace {
+
+constexpr const char* products = "products";
+
+}  // namespace
+
+Workshop::Workshop(const Request& asked, const Environment& variables)
+    : request(asked),
+      environment(variables),
+      slots(variables, asked.invocation.jobs),
+      is_relocatable(asked.invocation.is_relocatable),
+      scratch_(plan::temporary_root(variables)) {
+    fs::create_directory(file(products));
+}
+
+plan::StepResult Workshop::nvcc(const Words& arguments) {
+    plan::Invocation invocation = plan::parse_invocation(arguments, environment);
+    invocation.scratch_folder = scratch_.path().string();
+    plan::Outcome outcome = plan::compile(request.toolkit.nvcc, std::move(invocation), environment, slots);
+    if (!outcome.nvcc_command.empty()) {
+        const ProcessResult run = run_process(outcome.nvcc_command, environment);
+        outcome.result.output += run.output;
+        outcome.result.exit_code = run.exit_code;
+    }
+    return std::move(outcome.result);
+}
+
+plan::StepResult Workshop::nvcc_with_options(const Words& arguments) {
+    Words all = request.options;
+    append(all, is_relocatable ? Words{"-rdc=true"} : Words{});
+    append(all, arguments);
+    return nvcc(all);
+}
+
+void Workshop::require(const plan::StepResult& result, std::string_view task) {
+    progress.say(result.output);
+    if (result.exit_code != 0) {
+        throw Error("{} failed, so {} was not written.", task, request.output.string());
+    }
+}
+
+void Workshop::run(const Words& command, std::string_view task) {
+    Environment variables = environment;
+    variables["TMPDIR"] = scratch_.path().string();
+    const ProcessResult result = run_process(command, variables);
+    require({result.output, result.exit_code}, task);
+}
+
+std::string Workshop::product(const fs::path& name) { return file(products / name.filename()); }
+
+// A product may be a link to a file that is too large to copy for every build, such as a DLL of NVIDIA's.
+void Workshop::deliver() {
+    const fs::path folder = request.output.parent_path();
+    std::vector<fs::path> made(fs::directory_iterator(file(products)), {});
+    std::ranges::partition(made, [&](const fs::path& path) { return path.filename() != request.output.filename(); });
+    if (std::error_code error; !folder.empty() && !fs::create_directories(folder, error) && error) {
+        throw Error("cannot create the folder {}: {}", folder.string(), error.message());
+    }
+    for (const fs::path& path : made) {
+        const fs::path place = folder / path.filename();
+        const Stamp original = stamp_of(path).value_or(Stamp{});
+        const std::optional<Stamp> copy = stamp_of(place);
+        if (fs::is_symlink(path) && copy && copy->size == original.size && copy->modified_ns == original.modified_ns) {
+            continue;
+        }
+        const bool is_program = (fs::status(path).permissions() & fs::perms::owner_exec) != fs::perms::none;
+        replace_file(place, read_file(path), is_program ? Access::Program : Access::Data);
+        if (fs::is_symlink(path)) {
+            fs::last_write_time(place, fs::last_write_time(path));
+        }
+    }
+}
+
+}  // namespace cukiln::package

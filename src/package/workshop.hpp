@@ -1,0 +1,39 @@
+#pragma once
+
+#include "package/request.hpp"
+#include "plan/build.hpp"
+#include "support/progress.hpp"
+
+namespace cukiln::package {
+
+/// Where one `cukiln build` does its work. Nothing reaches the user's folder before `deliver`.
+class Workshop {
+public:
+    Workshop(const Request& asked, const Environment& variables);
+
+    const Request& request;
+    const Environment& environment;
+    exec::Slots slots;
+    Progress progress;
+    bool is_relocatable;
+
+    [[nodiscard]] std::string file(const fs::path& name) const { return (scratch_.path() / name).string(); }
+
+    /// As `cukiln nvcc` would run these arguments.
+    plan::StepResult nvcc(const Words& arguments);
+    /// The same, after the request's own options.
+    plan::StepResult nvcc_with_options(const Words& arguments);
+    /// Shows a tool's messages, and throws if it failed.
+    void require(const plan::StepResult& result, std::string_view task);
+    void run(const Words& command, std::string_view task);
+
+    /// A place for a file that will go beside the output, or be it. `name` is its name there.
+    std::string product(const fs::path& name);
+    /// Copies the products into place, each one whole, and the output last.
+    void deliver();
+
+private:
+    TemporaryFolder scratch_;
+};
+
+}  // namespace cukiln::package

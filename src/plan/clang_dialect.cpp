@@ -1,0 +1,139 @@
+#include "plan/clang_dialect.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "slice/scanner.hpp"
+#include "support/text.hpp"
+
+namespace cukiln::plan {
+namespace {
+
+using slice::Kind;
+
+struct Token {
+    Kind kind = Kind::End;
+    std::string_view text;
+};
+
+/// For each offset, how much to remove there and what to put in.
+using Edits = std::map<std::size_t, std::pair<std::size_t, std::string>>;
+
+/// The tokens from `at` to the end of the statement, less line markers. None if it is not a simple one.
+std::vector<Token> statement_at(std::string_view text, std::size_t at) {
+    constexpr std::size_t most_tokens = 8192;
+    std::vector<Token> tokens;
+    while ((at = slice::skip_blanks(text, at)) < text.size() && tokens.size() < most_tokens) {
+        const slice::Lexeme lexeme = slice::scan(text, at);
+        if (lexeme.kind == Kind::Semicolon) {
+            return tokens;
+        }
+        if (lexeme.kind == Kind::End || lexeme.kind == Kind::OpenBrace) {
+            break;
+        }
+        if (lexeme.kind != Kind::Pragma) {
+            tokens.push_back({lexeme.kind, text.substr(at, lexeme.end - at)});
+        }
+        at = lexeme.end;
+    }
+    return {};
+}
+
+std::size_t offset_in(std::string_view text, const Token& token) {
+    return static_cast<std::size_t>(token.text.data() - text.data());
+}
+
+bool is_string(const Token& token) { return token.kind == Kind::Literal && token.text.ends_with('"'); }
+
+/// An operand is `%0`, or `%n0` with a modifier of one letter. Any other name after `%` is a register's.
+void escape_registers(std::string_view text, const Token& literal, Edits& edits) {
+    const std::string_view body = literal.text;
+    for (std::size_t at = 0; (at = body.find('%', at)) != std::string_view::npos; at += 2) {
+        const std::string_view name = body.substr(at + 1, slice::skip_name(body, at + 1) - at - 1);
+        const bool is_operand = name.empty() || is_digit(name[0]) || body[at + 2] == '[' ||
+                                (name.size() > 1 && is_digit(name[1]) && !one_of(name.substr(0, 1), {"r", "f", "p"}));
+        if (!is_operand) {
+            edits[offset_in(text, literal) + at] = {0, "%"};
+        }
+    }
+}
+
+void rewrite_assembly(std::string_view text, const std::vector<Token>& tokens, Edits& edits) {
+    const auto open = std::ranges::find(tokens, Kind::OpenParen, &Token::kind);
+    const auto operands = open == tokens.end() ? open : std::find_if_not(open + 1, tokens.end(), is_string);
+    if (operands == tokens.end() || (operands->kind != Kind::Colon && operands->kind != Kind::Scope)) {
+        return;  // Without operands, `%` is an ordinary character.
+    }
+    std::for_each(open + 1, operands, [&](const Token& literal) { escape_registers(text, literal, edits); });
+    for (auto at = operands + 1; at != tokens.end(); ++at) {
+        if (is_string(*at) && (at - 1)->text == ")") {
+            edits[offset_in(text, *at)] = {0, ","};
+        }
+    }
+}
+
+/// `tokens` follow the attribute, and read `TYPE name` or `TYPE name[N]`, with more names after commas.
+void rewrite_shared(std::string_view text, const std::vector<Token>& tokens, Edits& edits) {
+    std::string type;
+    std::vector<std::string> declarators;
+    int depth = 0;
+    for (auto at = tokens.begin(); at != tokens.end(); ++at) {
+        const Kind next = at + 1 == tokens.end() ? Kind::Comma : (at + 1)->kind;
+        const bool is_name = at->kind == Kind::Name && (next == Kind::Comma || next == Kind::OpenBracket);
+        if (depth == 0 && (at->kind == Kind::Assign || one_of(at->text, {"*", "&", "static", "extern"}))) {
+            return;
+        }
+        if (depth == 0 && is_name) {
+            declarators.emplace_back();
+        }
+        if (depth > 0 || at->kind != Kind::Comma) {
+            (declarators.empty() ? type : declarators.back()).append(at->text).append(" ");
+        }
+        depth += one_of(at->text, {"<", "(", "["}) ? 1 : one_of(at->text, {">", ")", "]"}) ? -1 : 0;
+    }
+    const std::string name = lower_case(type);
+    if (declarators.empty() || !(contains(name, "barrier") || contains(name, "pipeline_shared_state"))) {
+        return;
+    }
+    std::string code;
+    for (const std::string& declarator : declarators) {
+        const std::string_view variable = std::string_view(declarator).substr(0, declarator.find(' '));
+        code += fmt::format("{}__cukiln_unconstructed<{}{}> __cukiln_{}; auto& {} = __cukiln_{}.get()",
+                            code.empty() ? "" : "; __attribute__((shared)) ", type, declarator.substr(variable.size()),
+                            variable, variable, variable);
+    }
+    const std::size_t first = offset_in(text, tokens.front());
+    const std::string_view old = text.substr(first, offset_in(text, tokens.back()) + tokens.back().text.size() - first);
+    edits[first] = {old.size(), code.append(count_of(old, "\n"), '\n')};
+}
+
+}  // namespace
+
+std::string in_clang_dialect(std::string_view text) {
+    constexpr std::string_view shared = "__attribute__((shared))";
+    Edits edits;
+    std::string_view previous;
+    for (std::size_t at = 0; (at = slice::skip_blanks(text, at)) < text.size();) {
+        const std::size_t end = std::max(slice::scan(text, at).end, at + 1);
+        const std::string_view word = text.substr(at, end - at);
+        if (one_of(word, {"asm", "__asm", "__asm__"})) {
+            rewrite_assembly(text, statement_at(text, end), edits);
+        } else if (word == "__attribute__" && text.substr(at).starts_with(shared) && previous != "extern") {
+            rewrite_shared(text, statement_at(text, at + shared.size()), edits);
+        }
+        previous = word;
+        at = end;
+    }
+    std::string rewritten;
+    std::size_t copied = 0;
+    for (const auto& [offset, edit] : edits) {
+        if (offset >= copied) {
+            rewritten.append(text.substr(copied, offset - copied)).append(edit.second);
+            copied = offset + edit.first;
+        }
+    }
+    return rewritten.append(text.substr(copied));
+}
+
+}  // namespace cukiln::plan
