@@ -75,3 +75,7 @@ __device__ inline float __tanhf(float x) {
     asm("tanh.approx.f32 %0, %0;" : "+f"(x));
     return x;
 }
+
+/* Clang declares these two and does not define them. */
+static __device__ inline double nan(const char*) { return __builtin_nan(""); }
+static __device__ inline float nanf(const char*) { return __builtin_nanf(""); }

@@ -2,6 +2,10 @@
 #include <assert.h>
 #include <time.h>
 
+/* As nvcc defines it, so that a source may do the same. */
+#undef NOMINMAX
+#define NOMINMAX
+
 #ifdef __MINGW32__
 #pragma pop_macro("_CRTIMP")
 

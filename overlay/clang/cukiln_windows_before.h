@@ -1,7 +1,4 @@
 /* What the toolkit's headers expect of a GNU compiler's C library, or set up for MSVC. */
-#ifndef NOMINMAX
-#define NOMINMAX
-#endif
 
 /* <math.h> is read before the source, which could otherwise not ask for M_PI. */
 #ifndef _USE_MATH_DEFINES
@@ -11,6 +8,8 @@
 #ifdef __MINGW32__
 /* MSVC's <strsafe.h> warns about strcat and its kin, where MinGW's would make them errors. */
 #define STRSAFE_NO_DEPRECATE
+/* MinGW's <intrin.h> includes a header that Clang has retired. */
+#define _CLANG_DISABLE_CRT_DEPRECATION_WARNINGS
 
 #include <_mingw.h>
 #pragma push_macro("_CRTIMP")

@@ -46,6 +46,33 @@
 #ifdef __clang__
 #define __reference_converts_from_temporary(...) false
 #define __reference_constructs_from_temporary(...) false
+#else
+/* GCC expands the argument of __has_builtin, so under another name libcu++ finds these missing. */
+#define __add_lvalue_reference __cukiln_add_lvalue_reference
+#define __add_pointer __cukiln_add_pointer
+#define __add_rvalue_reference __cukiln_add_rvalue_reference
+#define __array_rank __cukiln_array_rank
+#define __decay __cukiln_decay
+#define __is_array __cukiln_is_array
+#define __is_bounded_array __cukiln_is_bounded_array
+#define __is_const __cukiln_is_const
+#define __is_destructible __cukiln_is_destructible
+#define __is_function __cukiln_is_function
+#define __is_member_function_pointer __cukiln_is_member_function_pointer
+#define __is_member_object_pointer __cukiln_is_member_object_pointer
+#define __is_member_pointer __cukiln_is_member_pointer
+#define __is_nothrow_destructible __cukiln_is_nothrow_destructible
+#define __is_object __cukiln_is_object
+#define __is_pointer __cukiln_is_pointer
+#define __is_reference __cukiln_is_reference
+#define __is_scoped_enum __cukiln_is_scoped_enum
+#define __is_trivially_destructible __cukiln_is_trivially_destructible
+#define __is_unbounded_array __cukiln_is_unbounded_array
+#define __is_volatile __cukiln_is_volatile
+#define __remove_all_extents __cukiln_remove_all_extents
+#define __remove_extent __cukiln_remove_extent
+#define __remove_pointer __cukiln_remove_pointer
+#define __type_pack_element __cukiln_type_pack_element
 #endif
 #endif
 

@@ -53,7 +53,7 @@ void run_command(package::Choices choices, Words arguments, Words program_argume
     });
 }
 
-void flags_command(const package::Choices& choices, const Words& arguments, bool compile, bool link) {
+void flags_command(const package::Choices& choices, const Words& arguments, Flags wanted) {
     const Environment environment = current_environment();
     Words all = choices.as_arguments();
     append(all, arguments);
@@ -67,8 +67,17 @@ void flags_command(const package::Choices& choices, const Words& arguments, bool
     const package::WindowsRuntime runtime = is_windows(invocation.platform.target)
                                                 ? package::windows_runtime(toolkit, invocation, environment)
                                                 : package::WindowsRuntime{};
-    Words flags = compile || !link ? package::compile_flags(toolkit, runtime) : Words{};
-    append(flags, link || !compile ? package::link_flags(toolkit, invocation, runtime, false) : Words{});
+    if (wanted == Flags::Dlls) {
+        for (const fs::path& dll : runtime.dlls) {
+            const auto is_named = [&](const std::string& name) { return dll.filename().string().starts_with(name); };
+            if (is_named("cudart") || std::ranges::any_of(invocation.libraries, is_named)) {
+                print({dll.string() + "\n", ""});
+            }
+        }
+        return;
+    }
+    Words flags = wanted == Flags::Link ? Words{} : package::compile_flags(toolkit, runtime);
+    append(flags, wanted == Flags::Compile ? Words{} : package::link_flags(toolkit, invocation, runtime, false));
     print({shell_line(flags) + "\n", ""});
 }
 

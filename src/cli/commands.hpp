@@ -14,7 +14,8 @@ int compare_command(const std::string& first, const std::string& second);
 /// `arguments` are the files and nvcc's options.
 void build_command(const package::Choices& choices, const Words& arguments);
 [[noreturn]] void run_command(package::Choices choices, Words arguments, Words program_arguments);
-void flags_command(const package::Choices& choices, const Words& arguments, bool compile, bool link);
+enum class Flags : std::uint8_t { All, Compile, Link, Dlls };
+void flags_command(const package::Choices& choices, const Words& arguments, Flags wanted);
 
 void list_sdks(bool available);
 void fetch_sdk(const std::string& version, const std::string& target, const Words& parts);

@@ -15,8 +15,7 @@ struct Values {
     Words program_arguments;
     Words words;
     std::string text;
-    bool wants_compile_flags = false;
-    bool wants_link_flags = false;
+    Flags flags = Flags::All;
     bool wants_available = false;
     int exit_code = 0;
 };
@@ -61,10 +60,11 @@ void add_build_commands(CLI::App& app, Values& values) {
     CLI::App& flags = add_compiling_command(
         app, "flags", "Print the options with which plain C or C++ calls CUDA",
         "x86_64-w64-mingw32-gcc app.c $(cukiln flags --target x86_64-windows-gnu -lcuda)", values);
-    flags.add_flag("--cflags", values.wants_compile_flags, "Only those for compiling");
-    flags.add_flag("--libs", values.wants_link_flags, "Only those for linking");
-    flags.callback(
-        [&] { flags_command(values.choices, flags.remaining(), values.wants_compile_flags, values.wants_link_flags); });
+    CLI::Option* compile = flags.add_flag_callback("--cflags", [&] { values.flags = Flags::Compile; }, "Only those for compiling");
+    CLI::Option* link = flags.add_flag_callback("--libs", [&] { values.flags = Flags::Link; }, "Only those for linking");
+    flags.add_flag_callback("--dlls", [&] { values.flags = Flags::Dlls; }, "Instead, the DLLs to put beside a Windows program")
+        ->excludes(compile->excludes(link), link);
+    flags.callback([&] { flags_command(values.choices, flags.remaining(), values.flags); });
 }
 
 void add_sdk_command(CLI::App& app, Values& values) {

@@ -79,6 +79,9 @@ Words architecture_options(std::string_view list, const Toolkit& toolkit, const 
     if (sorted.empty() || sorted.begin()->first == 0) {
         throw Error("--arch takes all, all-major, or a list such as 80,90; not '{}'.", list);
     }
+    if (sorted.size() == 1) {
+        return {"-arch=sm_" + sorted.begin()->second};
+    }
     Words options;
     for (const auto& [number, name] : sorted) {
         options.push_back(fmt::format("-gencode=arch=compute_{0},code=sm_{0}", name));

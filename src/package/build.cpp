@@ -6,6 +6,7 @@
 #include "package/link.hpp"
 #include "package/windows_runtime.hpp"
 #include "support/error.hpp"
+#include "support/pe.hpp"
 
 namespace cukiln::package {
 namespace {
@@ -75,7 +76,10 @@ void build(const Request& request, const Environment& environment) {
     }
     Words objects;
     for (std::size_t index = 0; index < request.sources.size(); ++index) {
-        objects.push_back(object_for(workshop, index));
+        const std::string& object = objects.emplace_back(object_for(workshop, index));
+        if (request.target() == toolchain::Target::MinGW && request.kind <= Kind::StaticLibrary) {
+            write_file(object, pe::with_padded_type_info(read_file(object)));
+        }
     }
     append(objects, request.objects);
     workshop.progress.show("linking " + request.output.string());

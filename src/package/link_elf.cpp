@@ -3,28 +3,37 @@
 
 namespace cukiln::package {
 
+namespace {
+
+/// Whether an object or library has relocatable device code, and no device link of its own.
+bool awaits_device_link(const std::string& path) {
+    const std::string bytes = path.ends_with(".so") ? "" : read_file(path);
+    return contains(bytes, register_linked_binary) && !contains(bytes, "__cudaPrelinkedFatbins");
+}
+
+}  // namespace
+
 void link_for_linux(Workshop& workshop, Words objects) {
     const Request& request = workshop.request;
     const std::string output = workshop.product(request.output);
-    const bool has_relocatable_code = std::ranges::any_of(
-        objects, [](const std::string& object) { return contains(read_file(object), register_linked_binary); });
+    Words unlinked;
+    std::ranges::copy_if(objects, std::back_inserter(unlinked), awaits_device_link);
+    std::ranges::copy_if(request.libraries, std::back_inserter(unlinked), awaits_device_link);
+    if (!unlinked.empty()) {
+        append(unlinked, {"-dlink", "-o", objects.emplace_back(workshop.file("device-link.o"))});
+        workshop.require(workshop.nvcc_with_options(unlinked), "linking the device code");
+    }
     if (request.kind >= Kind::SharedLibrary) {
-        append(objects, request.libraries);
-        append(objects, {"-o", output});
+        for (const std::string& library : request.libraries) {
+            // nvcc does not know a name such as libx.so.1.
+            append(objects, contains(library, ".so.") ? Words{"-Xlinker", fmt::format("\"{}\"", library)} : Words{library});
+        }
+        append(objects, {"--no-device-link", "-o", output});
         if (request.kind == Kind::SharedLibrary) {
             append(objects, {"-shared", "-Xlinker", fmt::format("-soname=\"{}\"", request.output.filename().string())});
         }
-        // nvcc would run nvlink for each architecture, and the host compiler, only to find nothing to link.
-        if (!has_relocatable_code && request.libraries.empty() && request.invocation.libraries.empty()) {
-            objects.emplace_back("--no-device-link");
-        }
         workshop.require(workshop.nvcc_with_options(objects), "linking");
         return;
-    }
-    if (has_relocatable_code) {
-        Words arguments = objects;
-        append(arguments, {"-dlink", "-o", objects.emplace_back(workshop.file("device-link.o"))});
-        workshop.require(workshop.nvcc_with_options(arguments), "linking the device code");
     }
     Words command = request.kind == Kind::Object ? Words{"ld", "-r", "-o", output} : Words{"ar", "qcsD", output};
     append(command, objects);

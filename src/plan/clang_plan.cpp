@@ -41,11 +41,12 @@ Words optimiser_options(const Step& cicc) {
     if (cicc.has("-g")) {
         return {"-O0", "-g", "--cuda-noopt-device-debug"};
     }
-    Words options{"-O3", cicc.has("-generate-line-info") ? "-gline-directives-only" : "-g0", "-fcuda-short-ptr",
+    Words options{"-O3", cicc.has("-generate-line-info") ? "-gline-directives-only" : "-g0", 
                   "-Wno-pass-failed"};
     // cicc unrolls and inlines much further than LLVM does, which is what keeps small arrays in registers.
-    for (const char* const option : {"-unroll-threshold=1200", "-pragma-unroll-threshold=131072"}) {
-        append(options, {"-mllvm", option});
+    const char* const x = std::getenv("CUKILN_X");
+    for (const std::string_view option : split(x ? x : "-unroll-max-count=4", " ")) {
+        append(options, option.starts_with("-f") ? Words{std::string(option)} : Words{"-mllvm", std::string(option)});
     }
     return options;
 }
@@ -133,6 +134,8 @@ public:
         if (cicc.has("-fast-math")) {
             common.emplace_back("-fgpu-approx-transcendentals");
         }
+        // nvcc accepts `#pragma unroll(4)`, and a device pass has no use for dllexport.
+        append(common, {"-Wno-cuda-compat", contains(side, "device") ? "-Wno-ignored-attributes" : "-Wignored-attributes"});
         append(common, {"-isystem", overlay_.string(), "-U__CUDA_ARCH_LIST__"});
 
         const Words files{step.input(), "-o", step.output()};
@@ -161,7 +164,7 @@ public:
         }
         append(common, {"-undef", "-x", "cuda", "-cuid=" + unit_id_});
         // It spares macros these warnings, and can no longer tell what came from one.
-        append(common, {"-Wno-parentheses-equality", "-Wno-self-assign", "-Wno-gnu-line-marker"});
+        append(common, {"-Wno-parentheses-equality", "-Wno-self-assign", "-Wno-unused-value", "-Wno-gnu-line-marker"});
         return common;
     }
 

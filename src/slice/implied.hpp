@@ -18,7 +18,7 @@ inline constexpr std::string_view by_optimiser =
 /// `<<<...>>>`, the launch stubs and `crt/host_runtime.h`.
 inline constexpr std::string_view by_launch_code =
     "dim3 uint3 cudaError_t cudaStream_t cudaKernel_t exit atexit free cudaLaunchKernel __cudaPushCallConfiguration "
-    "__cudaGetKernel cudaLaunchKernel_ptsz "
+    "__cudaGetKernel "
     "__cudaLaunchKernel_helper __nv_lambda_preheader_injection";
 
 /// Calls that the device compiler makes by itself: for `new`, `printf`, `assert` and launches from a kernel.
@@ -26,6 +26,9 @@ inline constexpr std::string_view by_device_compiler =
     "malloc free printf __assert_fail cudaGetParameterBufferV2 cudaLaunchDeviceV2 __cudaCDP2GetParameterBufferV2 "
     "__cudaCDP2LaunchDeviceV2 "
     "cudaLaunchDeviceV2_ptsz __cudaCDP2LaunchDeviceV2_ptsz";
+
+/// Clang's launches from a kernel, and its choice of launch function under per-thread streams.
+inline constexpr std::string_view by_clang = "cudaLaunchDevice cudaGetParameterBuffer cudaLaunchKernel_ptsz vprintf";
 
 /// What the host half of `crt/math_functions.hpp` defines, and what those definitions call.
 inline constexpr std::string_view host_math =

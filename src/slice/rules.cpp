@@ -140,6 +140,11 @@ private:
         const Node& owner = tree_.nodes[node.owner];
         const Declaration& outer = tree_.declaration_of(owner);
         const Index name = d.form == Form::Type ? d.type.name : d.name.name;
+        // A friend that is also declared outside its class can be called by code that never names the class.
+        if (d.is_friend && d.is_definition && !owner.in_template && facts_at(name).is_value &&
+            (facts_at(name).has_host_prototype || facts_at(name).has_device_prototype)) {
+            add_trigger(name, {.realms = tree_.sights[owner.sight].own, .node = node.owner, .uses = as_call});
+        }
         const bool is_whole = is_project(node.origin) || outer.is_forced || owner.has_effect ||
                               facts_at(outer.type.name).instantiated_whole;
         if (is_whole || d.is_virtual || d.is_structor || !is_name(name)) {

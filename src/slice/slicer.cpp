@@ -52,7 +52,7 @@ Slicer::Slicer(Tree tree, const Options& options)
       reach_(tree_, rules_, finder_),
       digester_(tree_.source),
       project_files_(find_project_files(tree_)),
-      always_(global_mentions(tree_.source.names, {implied::by_optimiser, implied::by_launch_code,
+      always_(global_mentions(tree_.source.names, {implied::by_optimiser, implied::by_launch_code, for_clang_ ? implied::by_clang : "",
                                                    side_ == Side::Device ? implied::by_device_compiler : ""})),
       host_math_(global_mentions(tree_.source.names, {implied::host_math})),
       by_host_math_(global_mentions(tree_.source.names, {implied::by_host_math})),

@@ -17,6 +17,9 @@ void Progress::show(std::string_view line) {
 
 void Progress::say(const Output& output) {
     const std::lock_guard lock(mutex_);
+    if (output.empty()) {
+        return;
+    }
     print({"", line_.empty() ? "" : erase_line});
     print(output);
     print({"", line_});
