@@ -160,7 +160,11 @@ def test_progress_shows_on_a_terminal_only(project):
     screen, terminal = pty.openpty()
     command = [CUKILN, "build", "a.cu", "-o", "app", "--arch=90"]
     subprocess.run(command, cwd=project.folder, env=project.environment, stderr=terminal, check=True)
-    assert os.read(screen, 1000) == b"\r\033[K[1/1] a.cu\r\033[Klinking app\r\033[K"
+    os.write(terminal, b"$")
+    shown = b""
+    while not shown.endswith(b"$"):
+        shown += os.read(screen, 1000)
+    assert shown[:-1] == b"\r\033[K[1/1] a.cu\r\033[Klinking app\r\033[K"
 
 
 def test_run_passes_on_arguments_input_and_exit_code(project):

@@ -20,7 +20,8 @@ DIALECT = """#include <cassert>
 static_assert(__CUDACC_VER_MAJOR__ >= 12);
 static __constant__ int set_by_host;
 namespace { __device__ int read_by_host = 5; }
-struct Shape { __device__ virtual int sides() { return 3; } };
+struct Shape { __device__ virtual int sides() = 0; __device__ virtual ~Shape() {} };
+struct Triangle : Shape { __device__ int sides() override { return 3; } };
 template <class F> __global__ void apply(int* p, F f) { p[7] = f(); }
 __global__ void k(int* p, float4* v) {
     __shared__ cuda::barrier<cuda::thread_scope_block> first, more[2];
@@ -31,7 +32,7 @@ __global__ void k(int* p, float4* v) {
     __stcs(p + 1, 2), __stcg(p + 2, __ldca(p + 1) + 1), __stwb(v, make_float4(1, 2, 3, 4));
     p[3] = __ldlu(v).w;
     p[4] = set_by_host;
-    Shape* shape = new Shape;
+    Shape* shape = new Triangle;
     p[5] = shape->sides() + isnan(nan(""));
     delete shape;
     p[6] = __half2int_rn(__float2half(M_PI));
@@ -55,7 +56,7 @@ ARITHMETIC = """extern "C" __global__ void k(float* p) {
 """
 
 
-@pytest.mark.parametrize("options", [["-o", "a.exe"], ["-o", "a.exe", "-G", "-g"], ["-o", "a", "--engine=clang", "-O2"]], ids=str)
+@pytest.mark.parametrize("options", [["-o", "a.exe"], ["-o", "a.exe", "-G", "-g"], ["-o", "a.exe", "-rdc=true", "-lineinfo"], ["-o", "a", "--engine=clang", "-O2"]], ids=str)
 def test_nvccs_dialect(project, execute, options):
     project.write("a.cu", DIALECT)
     report = project.make("a.cu", "--extended-lambda", "--cukiln-explain", *options).stderr
@@ -90,6 +91,19 @@ def test_what_clang_would_ignore_is_an_error(project, code, way_out):
     project.write("a.cu", code + "\n")
     result = project.cukiln("-c", "a.cu", "-arch=sm_90", WINDOWS, check=False)
     assert result.returncode != 0 and re.search(f"a.cu:1:.*error.*{way_out}", result.stderr)
+
+
+@pytest.mark.parametrize("pointer", ["(float4*)&tile[i]", "(const float4*)(tile + i)", "reinterpret_cast<float4*>(&tile[i])"])
+def test_a_cast_pointer_is_aligned_as_under_nvcc(project, pointer):
+    project.write("a.cu", f"__global__ void k(float4* p, int i) {{ extern __shared__ float tile[]; *p = *{pointer}; p[1].x = sizeof(float4*) & i; }}")
+    project.build("-ptx", "a.cu", WINDOWS)
+    assert project.read("a.ptx").count(b"ld.shared") == 1
+
+
+def test_a_kernel_launches_a_kernel(project, execute):
+    project.write("a.cu", '#include <cstdio>\n__global__ void k(int n) { printf("%d", n); if (n) k<<<1, 1>>>(n - 1); }\nint main() { k<<<1, 1>>>(2); cudaDeviceSynchronize(); }')
+    project.make("a.cu", "-rdc=true", "-o", "a.exe")
+    assert execute("a.exe").stdout == ("210" if HAS_GPU else "")
 
 
 def test_ptx_is_embedded_and_ptxas_optimises_without_being_asked(project):

@@ -270,3 +270,17 @@ def test_the_cache_is_private(project):
     project.write("a.cu", printing("1"))
     project.build("-c", "a.cu", preexec_fn=lambda: os.umask(0))
     assert {path.stat().st_mode & 0o077 for path in [project.cache, *project.cache.rglob("*")]} == {0}
+
+
+def test_a_cpp_file_sees_a_shadowing_header_and_a_precompiled_one(project):
+    project.write("second/value.h", "#define VALUE 1\n")
+    project.write("a.cpp", '#include "value.h"\n#include <cstdio>\nint main() { printf("%d", VALUE); }\n')
+    arguments = ["-c", "a.cpp", "-Ifirst", "-Isecond"]
+    project.build(*arguments)
+    assert project.build(*arguments) == set()
+    project.write("first/value.h", "#define VALUE 2\n")
+    project.build(*arguments)
+    assert project.output_of("a.o") == "2"
+    project.run("g++", "-x", "c++-header", project.write("other.h", "#define VALUE 3\n"), "-o", "first/value.h.gch")
+    project.build(*arguments)
+    assert project.output_of("a.o") == "3"

@@ -79,3 +79,7 @@ __device__ inline float __tanhf(float x) {
 /* Clang declares these two and does not define them. */
 static __device__ inline double nan(const char*) { return __builtin_nan(""); }
 static __device__ inline float nanf(const char*) { return __builtin_nanf(""); }
+
+#ifdef __CUDA_ARCH__
+extern "C" __device__ inline void __cxa_pure_virtual() { __trap(); }
+#endif

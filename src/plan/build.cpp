@@ -48,8 +48,12 @@ ProcessResult Build::run(const Step& step, exec::JobLog& log, const Canceller* c
     }
     ProcessResult result = run_process(words, plan.environment, canceller);
     log.cpu_seconds += result.cpu_seconds;
-    if (result.exit_code == 0 && step.tool == Tool::Preprocessor && plan.rewrite && !step.output().empty()) {
-        write_file(path(step.output()), plan.rewrite(read_file(path(step.output()))));
+    const bool has_follow_up = result.exit_code == 0 && plan.follow_up && !step.output().empty();
+    if (const Words next = has_follow_up ? plan.follow_up(step, path(step.output())) : Words{}; !next.empty()) {
+        const Output earlier = result.output;
+        result = run_process(next, plan.environment, canceller);
+        result.output = Output(earlier) += result.output;
+        log.cpu_seconds += result.cpu_seconds;
     }
     if (result.signal != 0) {
         result.output.err += fmt::format("cukiln: error: {} died of signal {}.\n", step.program_name(), result.signal);

@@ -7,6 +7,7 @@ namespace cukiln::plan {
 
 /// Rewrites, within their lines, the forms in preprocessed text that nvcc accepts and Clang does not:
 /// a bare `%` before a PTX register, a missing comma between `asm` operands, and `__shared__` barriers.
-std::string in_clang_dialect(std::string_view text);
+/// For the device it also gives cast pointers the alignment that nvcc assumes.
+std::string in_clang_dialect(std::string_view text, bool for_device);
 
 }  // namespace cukiln::plan

@@ -4,6 +4,7 @@
 
 #include "plan/clang_dialect.hpp"
 #include "plan/module_id.hpp"
+#include "plan/vector_copies.hpp"
 #include "support/error.hpp"
 #include "toolchain/home.hpp"
 #include "toolchain/sdk.hpp"
@@ -41,7 +42,7 @@ Words optimiser_options(const Step& cicc) {
     if (cicc.has("-g")) {
         return {"-O0", "-g", "--cuda-noopt-device-debug"};
     }
-    Words options{"-O3", cicc.has("-generate-line-info") ? "-gline-directives-only" : "-g0", 
+    Words options{"-emit-llvm", "-O3", cicc.has("-generate-line-info") ? "-gline-directives-only" : "-g0", 
                   "-Wno-pass-failed"};
     // cicc unrolls and inlines much further than LLVM does, which is what keeps small arrays in registers.
     const char* const x = std::getenv("CUKILN_X");
@@ -58,6 +59,25 @@ Words files_for(const Unit& unit, const std::string& text, const std::string& ou
         throw Error("the Clang engine cannot compile {}, because its path has a semicolon. Rename it.", source);
     }
     return {"-Xclang", "-remap-file", "-Xclang", source + ";" + text, source, "-o", output};
+}
+
+/// An optimised device pass stops at LLVM's text, which is then improved and handed to the back end.
+Words follow_up(const Step& step, const std::string& output) {
+    if (step.tool == Tool::Preprocessor) {
+        write_file(output, in_clang_dialect(read_file(output), step.has("--cuda-device-only")));
+    }
+    if (step.tool != Tool::DeviceCompiler || !step.has("-emit-llvm")) {
+        return {};
+    }
+    write_file(output + ".ll", with_vector_copies(read_file(output)));
+    Words command{step.words[0], "-cc1", "-triple", "nvptx64-nvidia-cuda", "-target-cpu", step.value("--offload-arch"),
+                  "-target-feature", step.value("--cuda-feature"), "-ffp-contract=" + step.value("-ffp-contract"),
+                  "-O3", "-disable-llvm-passes", "-disable-llvm-verifier", "-no-integrated-as", "-fno-dwarf-directory-asm",
+                  "-S", "-x", "ir", output + ".ll", "-o", output};
+    for (auto word = step.words.begin(); (word = std::find(word, step.words.end(), "-mllvm")) != step.words.end(); word += 2) {
+        append(command, {word, word + 2});
+    }
+    return command;
 }
 
 class Retargeter {
@@ -218,7 +238,7 @@ void retarget_to_clang(Plan& plan, std::vector<Unit>& units, const Invocation& i
             throw Error("for Windows, the drop-in only compiles. Add -c, and link the objects with cukiln build.");
         }
     }
-    plan.rewrite = [](const std::string& text) { return in_clang_dialect(text); };
+    plan.follow_up = follow_up;
 }
 
 }  // namespace cukiln::plan

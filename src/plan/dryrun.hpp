@@ -15,8 +15,9 @@ struct Plan {
     std::string warnings;  ///< nvcc's own, about the options.
     bool reads_user_variables = false;
     toolchain::Version toolkit = {};  ///< Major and minor. Empty if no step compiles anything.
-    /// If set, what each preprocessor writes goes through it. It keeps every line where it was.
-    std::function<std::string(std::string)> rewrite = {};
+    /// If set, it is given each step that has succeeded and the file that it wrote. It may change the file, and may
+    /// return one more command that belongs to the step.
+    std::function<Words(const Step&, const std::string& output)> follow_up = {};
 
     [[nodiscard]] std::string libdevice() const {
         return value_of(environment, "NVVMIR_LIBRARY_DIR") + "/libdevice.10.bc";

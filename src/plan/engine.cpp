@@ -24,7 +24,13 @@ void observe_lone_step(const Build& build, cache::Observations& observations) {
     if (has_clock_reading(text) || assembly_reads_files(text)) {
         observations.spoil(std::string(has_clock_reading(text) ? hidden_inputs::clock : hidden_inputs::assembly));
     }
-    observe_preprocessor(find_inputs(text), *build.compiler, step.words, observations);
+    const Inputs inputs = find_inputs(text);
+    for (const InputFile& file : inputs.files) {
+        if (!file.is_system && observations.probe(file.path + ".gch")) {
+            observations.spoil("the compiler may read a precompiled header");
+        }
+    }
+    observe_preprocessor(inputs, *build.compiler, step.words, observations);
 }
 
 }  // namespace

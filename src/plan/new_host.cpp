@@ -24,6 +24,15 @@ constexpr auto repairs = std::to_array<Repair>({
     {{13, 5}, "std::__detail::__synth3way(__lhs.base(), __rhs.base());\n", "true;\n"},
 });
 
+std::string repaired(std::string text, const Version& toolkit) {
+    for (const Repair& repair : repairs) {
+        if (toolkit < Version(repair.fixed_in.begin(), repair.fixed_in.end())) {
+            text = replace_all(text, repair.from, repair.to);
+        }
+    }
+    return text;
+}
+
 const Step* front_end_of(const Plan& plan) {
     const auto found = std::ranges::find_if(
         plan.steps, [](const Step& step) { return step.tool == Tool::FrontEnd || step.tool == Tool::DeviceCompiler; });
@@ -89,13 +98,11 @@ void adapt_to_new_host(Plan& plan, const Words& options) {
     if (front_end == nullptr || front_end->has("--c++11")) {
         return;
     }
-    plan.rewrite = [toolkit = plan.toolkit](std::string text) {
-        for (const Repair& repair : repairs) {
-            if (toolkit < Version(repair.fixed_in.begin(), repair.fixed_in.end())) {
-                text = replace_all(text, repair.from, repair.to);
-            }
+    plan.follow_up = [toolkit = plan.toolkit](const Step& step, const std::string& output) {
+        if (step.tool == Tool::Preprocessor) {
+            write_file(output, repaired(read_file(output), toolkit));
         }
-        return text;
+        return Words{};
     };
 }
 
@@ -114,7 +121,7 @@ std::string advice_on_new_code(const Plan& plan, std::string_view errors) {
             [&](std::string_view name) { return contains(line, name) && contains(line, "is undefined"); });
         return contains(line, "): error") &&
                (is_builtin || contains(line, "operator may not be a static member") ||
-                contains(line, "literal operator not found") || (plan.rewrite && contains(line, "/include/c++/")));
+                contains(line, "literal operator not found") || (plan.follow_up && contains(line, "/include/c++/")));
     };
     if (std::ranges::none_of(split(errors, "\n"), is_sign)) {
         return "";

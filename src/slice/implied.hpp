@@ -27,8 +27,8 @@ inline constexpr std::string_view by_device_compiler =
     "__cudaCDP2LaunchDeviceV2 "
     "cudaLaunchDeviceV2_ptsz __cudaCDP2LaunchDeviceV2_ptsz";
 
-/// Clang's launches from a kernel, and its choice of launch function under per-thread streams.
-inline constexpr std::string_view by_clang = "cudaLaunchDevice cudaGetParameterBuffer cudaLaunchKernel_ptsz vprintf";
+/// Calls that Clang makes by itself: for launches, `printf` and pure virtual functions.
+inline constexpr std::string_view by_clang = "cudaLaunchDevice cudaGetParameterBuffer cudaLaunchKernel_ptsz vprintf __cxa_pure_virtual";
 
 /// What the host half of `crt/math_functions.hpp` defines, and what those definitions call.
 inline constexpr std::string_view host_math =
