@@ -29,24 +29,33 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reference", type=Path)
     parser.add_argument("others", type=Path, nargs="+")
-    parser.add_argument("--program", action="append", required=True, metavar="'PATH [ARGUMENTS]'", help="within each folder")
+    parser.add_argument(
+        "--program", action="append", required=True, metavar="'PATH [ARGUMENTS]'", help="within each folder"
+    )
     parser.add_argument("--launches", type=int, default=24)
     parser.add_argument("--skip", action="append", default=[], metavar="TEXT", help="kernels from a prebuilt library")
     options = parser.parse_args()
     ratios: dict[Path, list[float]] = {other: [] for other in options.others}
     for name, *arguments in map(str.split, options.program):
         reference, *others = (
-            kernel_times((folder / name).resolve(), arguments, options.launches) for folder in [options.reference, *ratios]
+            kernel_times((folder / name).resolve(), arguments, options.launches)
+            for folder in [options.reference, *ratios]
         )
         for kernel, time in reference.items():
-            if time >= SHORTEST_NS and all(kernel in other for other in others) and not any(text in kernel for text in options.skip):
+            if (
+                time >= SHORTEST_NS
+                and all(kernel in other for other in others)
+                and not any(text in kernel for text in options.skip)
+            ):
                 for folder, other in zip(ratios, others, strict=True):
                     ratios[folder].append(other[kernel] / time)
                 row = "".join(f"{values[-1]:7.2f}" for values in ratios.values())
                 print(f"{Path(name).name[:24]:<25}{kernel[-36:]:<37}{time / 1000:9.0f} us{row}", flush=True)
     for folder, values in ratios.items():
         over = sum(value > 1.25 for value in values)
-        print(f"{folder}: {len(values)} kernels, {geometric_mean(values):.3f}x, worst {max(values):.2f}x, {over} over 1.25x")
+        print(
+            f"{folder}: {len(values)} kernels, {geometric_mean(values):.3f}x, worst {max(values):.2f}x, {over} over 1.25x"
+        )
 
 
 if __name__ == "__main__":

@@ -27,13 +27,18 @@ def main() -> None:
             windows = measure(for_windows, entry.folder, {"CUKILN_CACHE_DIR": f"{scratch}/cache"})
             if linux.succeeded:
                 errors = [line for line in windows.messages.splitlines() if "error" in line or "fatal" in line]
-                print(f"{entry.source.name[:39]:<40}{linux.cpu:7.2f}{windows.cpu:7.2f}  {''.join(errors[:1])[-90:]}", flush=True)
+                print(
+                    f"{entry.source.name[:39]:<40}{linux.cpu:7.2f}{windows.cpu:7.2f}  {''.join(errors[:1])[-90:]}",
+                    flush=True,
+                )
             return linux, windows
 
         rows = [row for row in pool.map(build, range(len(entries)), entries) if row[0].succeeded]
     both = [(linux.cpu, windows.cpu) for linux, windows in rows if windows.succeeded]
     retries = sum("from whole files, because" in windows.messages for _, windows in rows)
-    print(f"{len(both)} of the {len(rows)} files that nvcc compiles here compile for Windows, {retries} after an unsliced retry")
+    print(
+        f"{len(both)} of the {len(rows)} files that nvcc compiles here compile for Windows, {retries} after an unsliced retry"
+    )
     print(f"CPU against nvcc: {sum(w for _, w in both) / sum(n for n, _ in both):.2f} in total, ", end="")
     print(f"{geometric_mean(w / n for n, w in both):.2f} as a geometric mean")
 

@@ -44,7 +44,10 @@ def test_program_from_a_mix_is_cached_and_never_stale(mix):
     assert mix.run("bin/app").stdout == "4321\n"
     assert "rebuilt" not in mix.make(*MIX, "main.c", "-o", "bin/app", "--cukiln-explain").stderr.rpartition("main.c")[0]
     mix.write("c.h", "#define VALUE 5000\n")
-    assert "c.c: whole command: rebuilt: c.h changed" in mix.make(*MIX, "main.c", "-o", "bin/app", "--cukiln-explain").stderr
+    assert (
+        "c.c: whole command: rebuilt: c.h changed"
+        in mix.make(*MIX, "main.c", "-o", "bin/app", "--cukiln-explain").stderr
+    )
     assert mix.run("bin/app").stdout == "5321\n"
 
 
@@ -93,12 +96,18 @@ def test_device_linking_is_automatic(project, execute, definition, declaration, 
 
 @pytest.mark.parametrize(
     ("options", "machine_code", "ptx"),
-    [([], {75, 80, 90, 100, 110, 120}, "120"), (["--arch", "sm_90,8.0"], {80, 90}, "90"), (["-arch", "sm_86"], {86}, "86")],
+    [
+        ([], {75, 80, 90, 100, 110, 120}, "120"),
+        (["--arch", "sm_90,8.0"], {80, 90}, "90"),
+        (["-arch", "sm_86"], {86}, "86"),
+    ],
 )
 def test_architectures(project, options, machine_code, ptx):
     project.write("a.cu", HELLO)
     report = project.run(CUKILN, "build", "a.cu", "-o", "a.o", "--no-compress", "--cukiln-explain", *options).stderr
-    assert {int(line.split("ptxas for sm_")[1].split(":")[0]) for line in report.splitlines() if "ptxas for sm_" in line} == machine_code
+    assert {
+        int(line.split("ptxas for sm_")[1].split(":")[0]) for line in report.splitlines() if "ptxas for sm_" in line
+    } == machine_code
     assert project.read("a.o").count(b".target sm_") == project.read("a.o").count(f".target sm_{ptx}\n".encode()) == 1
 
 
@@ -132,7 +141,9 @@ def test_bad_input(project, arguments, message):
         project.write(name, HELLO)
     result = project.run(CUKILN, "build", *arguments.split(), check=False)
     assert result.returncode != 0 and message in result.stderr
-    assert {path.name: path.read_text() for path in project.folder.iterdir()} == dict.fromkeys(("a.cu", "notes.txt", "a.o"), HELLO)
+    assert {path.name: path.read_text() for path in project.folder.iterdir()} == dict.fromkeys(
+        ("a.cu", "notes.txt", "a.o"), HELLO
+    )
 
 
 @pytest.mark.parametrize("output", ["app", "liba.a", "a.dll"])
@@ -168,7 +179,9 @@ def test_progress_shows_on_a_terminal_only(project):
 
 
 def test_run_passes_on_arguments_input_and_exit_code(project):
-    project.write("a.cu", '#include <cstdio>\nint main(int n, char** a) { printf("%s %s %c", a[1], a[2], getchar()); return n; }')
+    project.write(
+        "a.cu", '#include <cstdio>\nint main(int n, char** a) { printf("%s %s %c", a[1], a[2], getchar()); return n; }'
+    )
     process = project.start(CUKILN, "run", "a.cu", "--", "--help", "a b", stdin=subprocess.PIPE)
     assert (process.communicate("x")[0], process.returncode) == ("--help a b x", 3)
 

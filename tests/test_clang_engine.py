@@ -56,7 +56,16 @@ ARITHMETIC = """extern "C" __global__ void k(float* p) {
 """
 
 
-@pytest.mark.parametrize("options", [["-o", "a.exe"], ["-o", "a.exe", "-G", "-g"], ["-o", "a.exe", "-rdc=true", "-lineinfo"], ["-o", "a", "--engine=clang", "-O2"]], ids=str)
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["-o", "a.exe"],
+        ["-o", "a.exe", "-G", "-g"],
+        ["-o", "a.exe", "-rdc=true", "-lineinfo"],
+        ["-o", "a", "--engine=clang", "-O2"],
+    ],
+    ids=str,
+)
 def test_nvccs_dialect(project, execute, options):
     project.write("a.cu", DIALECT)
     report = project.make("a.cu", "--extended-lambda", "--cukiln-explain", *options).stderr
@@ -65,7 +74,17 @@ def test_nvccs_dialect(project, execute, options):
 
 
 @pytest.mark.parametrize(
-    "options", ["", "-O0", "-Xcompiler=-ffast-math", "--use_fast_math", "-prec-sqrt=false", "-prec-div=false", "-ftz=true", "-fmad=false"]
+    "options",
+    [
+        "",
+        "-O0",
+        "-Xcompiler=-ffast-math",
+        "--use_fast_math",
+        "-prec-sqrt=false",
+        "-prec-div=false",
+        "-ftz=true",
+        "-fmad=false",
+    ],
 )
 def test_arithmetic_is_nvccs(project, options):
     project.write("a.cu", ARITHMETIC)
@@ -93,15 +112,37 @@ def test_what_clang_would_ignore_is_an_error(project, code, way_out):
     assert result.returncode != 0 and re.search(f"a.cu:1:.*error.*{way_out}", result.stderr)
 
 
-@pytest.mark.parametrize("pointer", ["(float4*)&tile[i]", "(const float4*)(tile + i)", "reinterpret_cast<float4*>(&tile[i])"])
+@pytest.mark.parametrize(
+    "pointer", ["(float4*)&tile[i]", "(const float4*)(tile + i)", "reinterpret_cast<float4*>(&tile[i])"]
+)
 def test_a_cast_pointer_is_aligned_as_under_nvcc(project, pointer):
-    project.write("a.cu", f"__global__ void k(float4* p, int i) {{ extern __shared__ float tile[]; *p = *{pointer}; p[1].x = sizeof(float4*) & i; }}")
+    project.write(
+        "a.cu",
+        f"__global__ void k(float4* p, int i) {{ extern __shared__ float tile[]; *p = *{pointer}; p[1].x = sizeof(float4*) & i; }}",
+    )
     project.build("-ptx", "a.cu", WINDOWS)
     assert project.read("a.ptx").count(b"ld.shared") == 1
 
 
+def test_the_toolkits_assembly_gets_whole_pointers(project):
+    project.write(
+        "a.cu",
+        """#include <cuda_bf16.h>
+__global__ void k(__half2* p, __nv_bfloat162* q, size_t* s, const __grid_constant__ int c) {
+    atomicAdd(p, __ldcs(p + 1)), __stcs(q, __ldg(q + 1)), atomicAdd(q, q[2]), *s = __cvta_generic_to_grid_constant(&c);
+}
+""",
+    )
+    project.build("-ptx", "-arch=sm_90", "a.cu", WINDOWS)
+    ptx = project.read("a.ptx").decode()
+    assert "ld.global.cs" in ptx and not re.search(r"\[%r\d|cvta[\w.]*u32", ptx)
+
+
 def test_a_kernel_launches_a_kernel(project, execute):
-    project.write("a.cu", '#include <cstdio>\n__global__ void k(int n) { printf("%d", n); if (n) k<<<1, 1>>>(n - 1); }\nint main() { k<<<1, 1>>>(2); cudaDeviceSynchronize(); }')
+    project.write(
+        "a.cu",
+        '#include <cstdio>\n__global__ void k(int n) { printf("%d", n); if (n) k<<<1, 1>>>(n - 1); }\nint main() { k<<<1, 1>>>(2); cudaDeviceSynchronize(); }',
+    )
     project.make("a.cu", "-rdc=true", "-o", "a.exe")
     assert execute("a.exe").stdout == ("210" if HAS_GPU else "")
 
@@ -110,7 +151,11 @@ def test_ptx_is_embedded_and_ptxas_optimises_without_being_asked(project):
     project.write("a.cu", HELLO)
     project.build("-c", "a.cu", "--no-compress", WINDOWS)
     assert b".target sm_75" in project.read("a.o")
-    [ptxas] = [line for line in project.cukiln("-c", "a.cu", WINDOWS, "--cukiln-graph").stdout.splitlines() if "ptxas -" in line]
+    [ptxas] = [
+        line
+        for line in project.cukiln("-c", "a.cu", WINDOWS, "--cukiln-graph").stdout.splitlines()
+        if "ptxas -" in line
+    ]
     assert " -O" not in ptxas and " -g" not in ptxas
 
 
@@ -135,7 +180,11 @@ def test_edits(project, options):
 
 def test_warnings_come_once_and_at_todays_lines(project):
     for line in (1, 2):
-        project.write("a.cu", "\n" * (line - 1) + "static int used() { return 1; } inline int f() { return used(); } __global__ void k() { int spare; }\n")
+        project.write(
+            "a.cu",
+            "\n" * (line - 1)
+            + "static int used() { return 1; } inline int f() { return used(); } __global__ void k() { int spare; }\n",
+        )
         warnings = re.findall(r".*warning.*", project.cukiln("-c", "a.cu", WINDOWS, "-Xcompiler=-Wall").stderr)
         assert len(warnings) == 1 and warnings[0].startswith(f"a.cu:{line}:") and "'spare'" in warnings[0]
 
@@ -148,7 +197,12 @@ def test_a_mingw_host_compiler_chooses_the_engine(project):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [("a.cu", "only compiles"), ("-c a.cu --keep", "--keep"), ("-dc a.cu -dlto", "-dlto"), ("-c a.cu -arch=sm_1", "sm_1")],
+    [
+        ("a.cu", "only compiles"),
+        ("-c a.cu --keep", "--keep"),
+        ("-dc a.cu -dlto", "-dlto"),
+        ("-c a.cu -arch=sm_1", "sm_1"),
+    ],
 )
 def test_what_the_drop_in_cannot_do_for_windows(project, arguments, message):
     project.write("a.cu", HELLO)

@@ -35,7 +35,10 @@ def test_built_example(project, execute, name, programs, pattern):
 
 @pytest.mark.parametrize(
     ("source", "pattern"),
-    [("hello/hello.cu", "Hello from GPU thread 3"), ("gpu-beats-cpu/race.cu", r"CPU \d{3,}.* GPU \d\d?\..* equal sums")],
+    [
+        ("hello/hello.cu", "Hello from GPU thread 3"),
+        ("gpu-beats-cpu/race.cu", r"CPU \d{3,}.* GPU \d\d?\..* equal sums"),
+    ],
 )
 def test_run_example(project, source, pattern):
     assert_ran(project.run(CUKILN, "run", EXAMPLES / source, "-O2", check=False), pattern)

@@ -6,7 +6,9 @@ from conftest import HAS_GPU, NO_GPU_EXIT_CODE, ROOT
 PROGRAMS = ROOT / "bench" / "hosts"
 NEW_GCC = ROOT / "build" / "hosts" / "bin" / "x86_64-conda-linux-gnu-g++"
 OLD_NVCC = ROOT / "build" / "hosts" / "bin" / "nvcc"
-needs_conda = pytest.mark.skipif(not NEW_GCC.exists(), reason="needs GCC 16 and CUDA 12.4, which ./dev installs if it has micromamba")
+needs_conda = pytest.mark.skipif(
+    not NEW_GCC.exists(), reason="needs GCC 16 and CUDA 12.4, which ./dev installs if it has micromamba"
+)
 
 
 def assert_builds_and_runs(project, *arguments, **options):
@@ -17,7 +19,11 @@ def assert_builds_and_runs(project, *arguments, **options):
 @pytest.mark.parametrize("program", ["stl.cu", "thrust.cu"])
 @pytest.mark.parametrize(
     ("compiler", "nvcc"),
-    [("clang++-22", ""), pytest.param(NEW_GCC, "", marks=needs_conda), pytest.param(NEW_GCC, OLD_NVCC, marks=needs_conda)],
+    [
+        ("clang++-22", ""),
+        pytest.param(NEW_GCC, "", marks=needs_conda),
+        pytest.param(NEW_GCC, OLD_NVCC, marks=needs_conda),
+    ],
     ids=["Clang 22", "GCC 16", "GCC 16 with CUDA 12.4"],
 )
 def test_new_compiler(project, program, compiler, nvcc):
@@ -40,7 +46,9 @@ def test_new_compiler_without_slices(project, option):
 @pytest.mark.parametrize("compiler", ["g++", "clang++-22"])
 def test_glibc_that_declares_the_toolkits_functions(project, compiler):
     """Two headers stand in for glibc 2.42's, with its version and its declarations."""
-    project.write("glibc/features.h", "#include_next <features.h>\n#undef __GLIBC_MINOR__\n#define __GLIBC_MINOR__ 42\n")
+    project.write(
+        "glibc/features.h", "#include_next <features.h>\n#undef __GLIBC_MINOR__\n#define __GLIBC_MINOR__ 42\n"
+    )
     declarations = "".join(f"__MATHCALL ({name},, (_Mdouble_ __x));\n" for name in ("cospi", "sinpi", "rsqrt"))
     project.write("glibc/bits/mathcalls.h", "#include_next <bits/mathcalls.h>\n" + declarations)
     arguments = [PROGRAMS / "stl.cu", "-ccbin", compiler, "-isystem", "glibc"]
@@ -51,7 +59,10 @@ def test_glibc_that_declares_the_toolkits_functions(project, compiler):
 @needs_conda
 @pytest.mark.parametrize("nvcc", ["", OLD_NVCC], ids=["this toolkit", "CUDA 12.4"])
 def test_float128_on_the_host(project, nvcc):
-    project.write("a.cu", '#include <cstdlib>\n#include <cmath>\nint main() { _Float128 x = strtof128("2.5", 0); return fabsf128(x) != 2.5; }\n')
+    project.write(
+        "a.cu",
+        '#include <cstdlib>\n#include <cmath>\nint main() { _Float128 x = strtof128("2.5", 0); return fabsf128(x) != 2.5; }\n',
+    )
     project.build("a.cu", "-ccbin", NEW_GCC, "-o", "app", env={"CUKILN_NVCC": str(nvcc)})
     project.run("./app")
 

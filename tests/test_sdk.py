@@ -76,11 +76,19 @@ def index(project):
 
 
 def files_in(project):
-    return {str(path.relative_to(project / "home é/sdk")) for path in (project / "home é/sdk").rglob("*") if path.is_file()}
+    return {
+        str(path.relative_to(project / "home é/sdk")) for path in (project / "home é/sdk").rglob("*") if path.is_file()
+    }
 
 
 def test_fetch_add_list_and_remove(project, index):
-    assert project.run(CUKILN, "sdk", "list", "--available").stdout.split() == ["12.9", "windows", "13.0", "linux,", "windows"]
+    assert project.run(CUKILN, "sdk", "list", "--available").stdout.split() == [
+        "12.9",
+        "windows",
+        "13.0",
+        "linux,",
+        "windows",
+    ]
     assert RUNTIME in project.run(CUKILN, "sdk", "fetch", *WINDOWS).stderr
     assert RUNTIME not in project.run(CUKILN, "sdk", "fetch", "--with", "cublas", "13", *WINDOWS).stderr
     names = ["bin/a.dll", "bin/b.dll", "licences/nvidia-cuda-runtime/License.txt", "parts/cublas", "parts/cudart"]
@@ -155,6 +163,8 @@ def test_a_cross_build_without_an_index_says_what_to_do(project, index):
 def test_the_newest_real_toolkit_builds(project):
     project.write("a.cu", HELLO)
     version = project.run(CUKILN, "sdk", "fetch").stdout.split()[1]
-    project.write("version.cu", f'static_assert(__CUDACC_VER_MAJOR__ == {version.replace(".", " && __CUDACC_VER_MINOR__ == ")});')
+    project.write(
+        "version.cu", f"static_assert(__CUDACC_VER_MAJOR__ == {version.replace('.', ' && __CUDACC_VER_MINOR__ == ')});"
+    )
     project.make("a.cu", "version.cu", "--toolkit", version, "-rdc=true", "-dlto", "-o", "app")
     assert project.run("./app").stdout == "hello\n"

@@ -63,14 +63,30 @@ def test_dll_with_header_and_import_libraries(project, execute):
     assert not project.run(*GCC, "-std=c99", "-pedantic", "main.c", "liblib.dll.a", "-o", "app.exe").stderr
     assert execute("app.exe").stdout == "7 6 5"
 
-    project.write("bare.c", '__declspec(dllimport) int from_c(void);\nint start(void) { return from_c(); }\n')
-    project.run("clang++-22", "--driver-mode=cl", "/GS-", "/Zl", "-fuse-ld=lld", "bare.c", "lib.lib", "/link", "/entry:start", "/subsystem:console")
+    project.write("bare.c", "__declspec(dllimport) int from_c(void);\nint start(void) { return from_c(); }\n")
+    project.run(
+        "clang++-22",
+        "--driver-mode=cl",
+        "/GS-",
+        "/Zl",
+        "-fuse-ld=lld",
+        "bare.c",
+        "lib.lib",
+        "/link",
+        "/entry:start",
+        "/subsystem:console",
+    )
     assert execute("bare.exe", check=False).returncode == 5
 
 
 def test_marked_exports_and_the_users_own_header(project):
-    project.write("lib.h", '#include <cuda_runtime_api.h>\nextern "C" __declspec(dllexport) cudaError_t f(cudaStream_t stream);\n')
-    project.write("lib.cu", '#include "lib.h"\ncudaError_t f(cudaStream_t s) { return cudaStreamQuery(s); }\nextern "C" void g() {}\n')
+    project.write(
+        "lib.h", '#include <cuda_runtime_api.h>\nextern "C" __declspec(dllexport) cudaError_t f(cudaStream_t stream);\n'
+    )
+    project.write(
+        "lib.cu",
+        '#include "lib.h"\ncudaError_t f(cudaStream_t s) { return cudaStreamQuery(s); }\nextern "C" void g() {}\n',
+    )
     before = project.read("lib.h")
     for _ in range(2):
         assert "warning" not in project.make("lib.cu", "-o", "lib.dll").stderr
@@ -79,7 +95,9 @@ def test_marked_exports_and_the_users_own_header(project):
     assert b"cudaError_t f(cudaStream_t s);" in project.read("lib_exports.h")
 
 
-@pytest.mark.parametrize("struct", ["struct alignas(32) S { char c; int i; };", "#pragma pack(1)\nstruct S { char c; int i; };"])
+@pytest.mark.parametrize(
+    "struct", ["struct alignas(32) S { char c; int i; };", "#pragma pack(1)\nstruct S { char c; int i; };"]
+)
 def test_a_struct_that_c_would_lay_out_differently_is_opaque(project, struct):
     project.write("lib.cpp", struct + '\nextern "C" int f(S* s) { return s->i; }\n')
     project.make("lib.cpp", "-o", "lib.dll")
@@ -94,7 +112,10 @@ def test_a_dll_must_export_something(project):
 @pytest.mark.parametrize("options", [[], ["-rdc=true"]], ids=str)
 def test_static_library_links_with_mingw_gcc(project, execute, options):
     project.write("lib.cu", LIBRARY)
-    project.write("main.c", '#include <stdio.h>\nvoid* make_secret(void); size_t secret_size(void*);\nint main(void) { printf("%d", (int)secret_size(make_secret())); return 0; }')
+    project.write(
+        "main.c",
+        '#include <stdio.h>\nvoid* make_secret(void); size_t secret_size(void*);\nint main(void) { printf("%d", (int)secret_size(make_secret())); return 0; }',
+    )
     project.make("lib.cu", "--target=x86_64-windows-gnu", "-o", "libx.a", *options)
     flags = shlex.split(project.run("pkg-config", "--libs", "./x.pc").stdout)
     assert not project.run(*GCC, "main.c", "-o", "app.exe", *flags).stderr
@@ -104,12 +125,15 @@ def test_static_library_links_with_mingw_gcc(project, execute, options):
 
 @pytest.mark.parametrize("language", ["c", "c++"])
 def test_plain_code_calls_the_runtime_and_the_driver(project, execute, language):
-    project.write("a.c", """#include <windows.h>
+    project.write(
+        "a.c",
+        """#include <windows.h>
 #include <cuda.h>
 #include <cuda_runtime.h>
 #include <stdio.h>
 int main(void) { int n = 0; CUdevice d; cudaGetDeviceCount(&n); printf("%d", n > 0 && !cuInit(0) && !cuDeviceGet(&d, 0)); return 0; }
-""")
+""",
+    )
     flags = project.flags("--target", "x86_64-windows-gnu", "-lcuda")
     assert not project.run(*GCC, "-x", language, "a.c", "-o", "a.exe", *flags).stderr
     assert table_of(project, "a.exe", r"DLL Name: (.*)") >= {"nvcuda.dll", "cudart64_13.dll"}
@@ -127,5 +151,7 @@ def test_msvc_runtime_is_chosen_once(project, runtime, library, macros):
     check = f"#if defined(_DLL) + 2 * defined(_DEBUG) != {macros} || !defined(_MSC_VER)\n#error\n#endif\n"
     project.write("a.c", check + "int f(void) { return 1; }\n")
     project.write("b.cpp", check + "int g() { return 1; }\n")
-    project.make("a.c", "b.cpp", "--target=x86_64-windows-msvc", "--msvc-root=msvc", "--runtime", runtime, "-o", "x.lib")
+    project.make(
+        "a.c", "b.cpp", "--target=x86_64-windows-msvc", "--msvc-root=msvc", "--runtime", runtime, "-o", "x.lib"
+    )
     assert re.findall(rb"DEFAULTLIB:(\w*(?:cmt|crt)\w*)", project.read("x.lib")) == [library.encode()] * 2

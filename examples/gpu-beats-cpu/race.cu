@@ -27,6 +27,7 @@ int main() {
     add_all<<<count / 256, 256>>>(on_gpu);
     cudaMemcpy(&gpu_sum, on_gpu, sizeof gpu_sum, cudaMemcpyDeviceToHost);
     const std::chrono::duration<double, std::milli> cpu = middle - start, gpu = Clock::now() - middle;
-    std::printf("CPU %.2f ms, GPU %.2f ms, %s sums\n", cpu.count(), gpu.count(), cpu_sum == gpu_sum ? "equal" : "different");
+    std::printf("CPU %.2f ms, GPU %.2f ms, %s sums\n", cpu.count(), gpu.count(),
+                cpu_sum == gpu_sum ? "equal" : "different");
     return cpu_sum != gpu_sum;
 }

@@ -14,5 +14,8 @@
 #include <_mingw.h>
 #pragma push_macro("_CRTIMP")
 
+/* The toolkit takes every Windows compiler but MSVC to have 32-bit pointers. */
+#define __CVTA_PTR_64 1
+
 static inline int __isinf(double x) { return __builtin_isinf(x); }
 #endif

@@ -60,9 +60,13 @@ void add_build_commands(CLI::App& app, Values& values) {
     CLI::App& flags = add_compiling_command(
         app, "flags", "Print the options with which plain C or C++ calls CUDA",
         "x86_64-w64-mingw32-gcc app.c $(cukiln flags --target x86_64-windows-gnu -lcuda)", values);
-    CLI::Option* compile = flags.add_flag_callback("--cflags", [&] { values.flags = Flags::Compile; }, "Only those for compiling");
-    CLI::Option* link = flags.add_flag_callback("--libs", [&] { values.flags = Flags::Link; }, "Only those for linking");
-    flags.add_flag_callback("--dlls", [&] { values.flags = Flags::Dlls; }, "Instead, the DLLs to put beside a Windows program")
+    CLI::Option* compile =
+        flags.add_flag_callback("--cflags", [&] { values.flags = Flags::Compile; }, "Only those for compiling");
+    CLI::Option* link =
+        flags.add_flag_callback("--libs", [&] { values.flags = Flags::Link; }, "Only those for linking");
+    flags
+        .add_flag_callback(
+            "--dlls", [&] { values.flags = Flags::Dlls; }, "Instead, the DLLs to put beside a Windows program")
         ->excludes(compile->excludes(link), link);
     flags.callback([&] { flags_command(values.choices, flags.remaining(), values.flags); });
 }

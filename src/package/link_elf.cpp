@@ -26,7 +26,8 @@ void link_for_linux(Workshop& workshop, Words objects) {
     if (request.kind >= Kind::SharedLibrary) {
         for (const std::string& library : request.libraries) {
             // nvcc does not know a name such as libx.so.1.
-            append(objects, contains(library, ".so.") ? Words{"-Xlinker", fmt::format("\"{}\"", library)} : Words{library});
+            append(objects,
+                   contains(library, ".so.") ? Words{"-Xlinker", fmt::format("\"{}\"", library)} : Words{library});
         }
         append(objects, {"--no-device-link", "-o", output});
         if (request.kind == Kind::SharedLibrary) {

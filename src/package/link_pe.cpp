@@ -47,8 +47,7 @@ std::optional<std::string> link_device_code(Workshop& workshop, const Words& obj
     plan::Invocation for_nvlink;
     for_nvlink.plan_arguments = std::move(command);
     plan::replace_host_compiler(for_nvlink, clang_command(workshop)[0]);
-    command = {workshop.request.toolkit.nvcc, "-dlink", "-fatbin", "-o",
-               workshop.file("linked.fatbin")};
+    command = {workshop.request.toolkit.nvcc, "-dlink", "-fatbin", "-o", workshop.file("linked.fatbin")};
     append(command, for_nvlink.plan_arguments);
     append(command, arguments);
     workshop.run(command, "linking the device code");

@@ -82,7 +82,8 @@ void rewrite_shared(std::string_view text, const std::vector<Token>& tokens, Edi
     for (auto at = tokens.begin(); at != tokens.end(); ++at) {
         const Kind next = at + 1 == tokens.end() ? Kind::Comma : (at + 1)->kind;
         const bool is_name = at->kind == Kind::Name && (next == Kind::Comma || next == Kind::OpenBracket);
-        if (depth == 0 && (at->kind == Kind::Assign || one_of(at->text, {"*", "&", "static", "extern", "__attribute__", "alignas"}))) {
+        if (depth == 0 && (at->kind == Kind::Assign ||
+                           one_of(at->text, {"*", "&", "static", "extern", "__attribute__", "alignas"}))) {
             return;
         }
         if (depth == 0 && is_name) {
@@ -116,13 +117,16 @@ using Recent = std::array<std::string_view, 7>;
 /// Clang keeps the alignment that it knows of the array, unless the operand is something that it does not look into,
 /// such as a unary plus. `next` is where the text after the newest token starts.
 void rewrite_cast(std::string_view text, std::size_t next, const Recent& recent, Edits& edits) {
-    const auto is_vector = [](std::string_view name) { return name.size() > 3 && one_of(name.substr(name.size() - 1), {"2", "4"}); };
+    const auto is_vector = [](std::string_view name) {
+        return name.size() > 3 && one_of(name.substr(name.size() - 1), {"2", "4"});
+    };
     const auto is_name = [](std::string_view word) { return !word.empty() && slice::in_name(word[0]); };
     const bool takes_address = text.substr(slice::skip_blanks(text, next)).starts_with('&');
     if (recent[0] == ")" && recent[1] == "*" && is_name(recent[2])) {
         const std::size_t open = recent[3] == "const" ? 4 : 3;
         const bool is_cast = recent[open] == "(" && one_of(recent[open + 1], {"*", "=", "return", "("});
-        const bool has_operand = takes_address || (is_vector(recent[2]) && text.substr(slice::skip_blanks(text, next)).starts_with('('));
+        const bool has_operand =
+            takes_address || (is_vector(recent[2]) && text.substr(slice::skip_blanks(text, next)).starts_with('('));
         if (is_cast && has_operand) {
             edits[next] = {0, "+"};
         }
@@ -138,10 +142,16 @@ std::string in_clang_dialect(std::string_view text, bool for_device) {
     constexpr std::string_view shared = "__attribute__((shared))";
     Edits edits;
     Recent recent;
+    bool in_half_header = false;
     for (std::size_t at = 0; (at = slice::skip_blanks(text, at)) < text.size();) {
         const std::size_t end = std::max(slice::scan(text, at).end, at + 1);
         const std::string_view word = text.substr(at, end - at);
-        if (one_of(word, {"asm", "__asm", "__asm__"})) {
+        if (word.starts_with("# ")) {
+            in_half_header = contains(word, "/cuda_fp16.hpp\"") || contains(word, "/cuda_bf16.hpp\"");
+        } else if (in_half_header && one_of(word, {"ptr", "address"}) && recent[0] == "(" && recent[1] == "\"r\"") {
+            // These two headers take every Windows compiler but MSVC to have 32-bit pointers.
+            edits[offset_in(text, {Kind::Literal, recent[1]})] = {recent[1].size(), "\"l\""};
+        } else if (one_of(word, {"asm", "__asm", "__asm__"})) {
             rewrite_assembly(text, statement_at(text, end), edits);
         } else if (word == "__attribute__" && text.substr(at).starts_with(shared) && recent[0] != "extern") {
             rewrite_shared(text, statement_at(text, at + shared.size()), edits);

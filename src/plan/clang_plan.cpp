@@ -3,8 +3,8 @@
 #include <array>
 
 #include "plan/clang_dialect.hpp"
+#include "plan/llvm_text.hpp"
 #include "plan/module_id.hpp"
-#include "plan/vector_copies.hpp"
 #include "support/error.hpp"
 #include "toolchain/home.hpp"
 #include "toolchain/sdk.hpp"
@@ -42,14 +42,15 @@ Words optimiser_options(const Step& cicc) {
     if (cicc.has("-g")) {
         return {"-O0", "-g", "--cuda-noopt-device-debug"};
     }
-    Words options{"-emit-llvm", "-O3", cicc.has("-generate-line-info") ? "-gline-directives-only" : "-g0", 
-                  "-Wno-pass-failed"};
-    // cicc unrolls and inlines much further than LLVM does, which is what keeps small arrays in registers.
-    const char* const x = std::getenv("CUKILN_X");
-    for (const std::string_view option : split(x ? x : "-unroll-max-count=4", " ")) {
-        append(options, option.starts_with("-f") ? Words{std::string(option)} : Words{"-mllvm", std::string(option)});
-    }
-    return options;
+    // Loops are unrolled whole or left to ptxas. Unrolling a large one in part makes ptxas slow, and its code spill.
+    return {"-emit-llvm",
+            "-O3",
+            cicc.has("-generate-line-info") ? "-gline-directives-only" : "-g0",
+            "-Wno-pass-failed",
+            "-mllvm",
+            "-unroll-max-count=1",
+            "-mllvm",
+            "-pragma-unroll-threshold=4096"};
 }
 
 /// Clang names things after its input file, so it reads the preprocessed text under the source's own name.
@@ -69,12 +70,29 @@ Words follow_up(const Step& step, const std::string& output) {
     if (step.tool != Tool::DeviceCompiler || !step.has("-emit-llvm")) {
         return {};
     }
-    write_file(output + ".ll", with_vector_copies(read_file(output)));
-    Words command{step.words[0], "-cc1", "-triple", "nvptx64-nvidia-cuda", "-target-cpu", step.value("--offload-arch"),
-                  "-target-feature", step.value("--cuda-feature"), "-ffp-contract=" + step.value("-ffp-contract"),
-                  "-O3", "-disable-llvm-passes", "-disable-llvm-verifier", "-no-integrated-as", "-fno-dwarf-directory-asm",
-                  "-S", "-x", "ir", output + ".ll", "-o", output};
-    for (auto word = step.words.begin(); (word = std::find(word, step.words.end(), "-mllvm")) != step.words.end(); word += 2) {
+    write_file(output + ".ll", with_renamed_statics(with_vector_copies(read_file(output))));
+    Words command{step.words[0],
+                  "-cc1",
+                  "-triple",
+                  "nvptx64-nvidia-cuda",
+                  "-target-cpu",
+                  step.value("--offload-arch"),
+                  "-target-feature",
+                  step.value("--cuda-feature"),
+                  "-ffp-contract=" + step.value("-ffp-contract"),
+                  "-O3",
+                  "-disable-llvm-passes",
+                  "-disable-llvm-verifier",
+                  "-no-integrated-as",
+                  "-fno-dwarf-directory-asm",
+                  "-S",
+                  "-x",
+                  "ir",
+                  output + ".ll",
+                  "-o",
+                  output};
+    for (auto word = step.words.begin(); (word = std::find(word, step.words.end(), "-mllvm")) != step.words.end();
+         word += 2) {
         append(command, {word, word + 2});
     }
     return command;
@@ -155,7 +173,8 @@ public:
             common.emplace_back("-fgpu-approx-transcendentals");
         }
         // nvcc accepts `#pragma unroll(4)`, and a device pass has no use for dllexport.
-        append(common, {"-Wno-cuda-compat", contains(side, "device") ? "-Wno-ignored-attributes" : "-Wignored-attributes"});
+        append(common,
+               {"-Wno-cuda-compat", contains(side, "device") ? "-Wno-ignored-attributes" : "-Wignored-attributes"});
         append(common, {"-isystem", overlay_.string(), "-U__CUDA_ARCH_LIST__"});
 
         const Words files{step.input(), "-o", step.output()};

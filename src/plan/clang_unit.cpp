@@ -78,7 +78,8 @@ void ClangUnit::slice(Side& side, JobLog& log) {
     slice::Slicer& slicer = *side.source.slicer;
     const bool has_positions = step.has_line_table() || build.host_options.mode >= HostMode::Positions;
     const slice::Slice program = side.source.program(step.has("-g"), true);
-    const std::string text = side.source.write(program, false, build.path(context_.step(side.pass.preprocess).output()), log);
+    const std::string text =
+        side.source.write(program, false, build.path(context_.step(side.pass.preprocess).output()), log);
     side.source.note_included_files(text);
     const Digest tools = tools_key(side);
     side.slice_key = Key("clang slice")

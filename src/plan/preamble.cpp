@@ -89,7 +89,8 @@ std::string corrections(const Words& from, const Words& to) {
     std::ranges::set_difference(to, from, std::back_inserter(added));
     std::string text = "# 1 \"<restored macros>\" 3\n";
     for (const std::string& line : removed) {
-        text += fmt::format("#undef {}\n", line.substr(define.size(), slice::skip_name(line, define.size()) - define.size()));
+        text += fmt::format("#undef {}\n",
+                            line.substr(define.size(), slice::skip_name(line, define.size()) - define.size()));
     }
     return fmt::format("{}{}\n", text, fmt::join(added, "\n"));
 }
@@ -185,8 +186,8 @@ std::optional<std::string> preprocess_after_preamble(const Build& build, const S
     log.notes.emplace_back("preamble reused");
     const auto start = static_cast<std::size_t>(replayed.data() - output.data());
     // Clang's -dI reports -include as well.
-    return fmt::format("{}{}{}", replace_all(output.substr(0, start), build.path(replay.value("-include")), header), (*fields)[text_field],
-                       std::string_view(output).substr(start + replayed.size()));
+    return fmt::format("{}{}{}", replace_all(output.substr(0, start), build.path(replay.value("-include")), header),
+                       (*fields)[text_field], std::string_view(output).substr(start + replayed.size()));
 }
 
 }  // namespace cukiln::plan

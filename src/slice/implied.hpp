@@ -28,7 +28,8 @@ inline constexpr std::string_view by_device_compiler =
     "cudaLaunchDeviceV2_ptsz __cudaCDP2LaunchDeviceV2_ptsz";
 
 /// Calls that Clang makes by itself: for launches, `printf` and pure virtual functions.
-inline constexpr std::string_view by_clang = "cudaLaunchDevice cudaGetParameterBuffer cudaLaunchKernel_ptsz vprintf __cxa_pure_virtual";
+inline constexpr std::string_view by_clang =
+    "cudaLaunchDevice cudaGetParameterBuffer cudaLaunchKernel_ptsz vprintf __cxa_pure_virtual";
 
 /// What the host half of `crt/math_functions.hpp` defines, and what those definitions call.
 inline constexpr std::string_view host_math =

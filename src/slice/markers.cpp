@@ -49,7 +49,8 @@ std::string without_nesting(std::string text) {
         ++at;
         const std::optional<Marker> marker = parse_marker(std::string_view(text).substr(at, text.find('\n', at) - at));
         if (marker && (marker->enters || marker->returns)) {
-            const auto name_end = static_cast<std::size_t>(marker->quoted_file.data() - text.data()) + marker->quoted_file.size();
+            const auto name_end =
+                static_cast<std::size_t>(marker->quoted_file.data() - text.data()) + marker->quoted_file.size();
             text[name_end + 1] = ' ';
         }
     }

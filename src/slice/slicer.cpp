@@ -52,8 +52,9 @@ Slicer::Slicer(Tree tree, const Options& options)
       reach_(tree_, rules_, finder_),
       digester_(tree_.source),
       project_files_(find_project_files(tree_)),
-      always_(global_mentions(tree_.source.names, {implied::by_optimiser, implied::by_launch_code, for_clang_ ? implied::by_clang : "",
-                                                   side_ == Side::Device ? implied::by_device_compiler : ""})),
+      always_(global_mentions(tree_.source.names,
+                              {implied::by_optimiser, implied::by_launch_code, for_clang_ ? implied::by_clang : "",
+                               side_ == Side::Device ? implied::by_device_compiler : ""})),
       host_math_(global_mentions(tree_.source.names, {implied::host_math})),
       by_host_math_(global_mentions(tree_.source.names, {implied::by_host_math})),
       positions_(global_mentions(tree_.source.names, {implied::positions})) {
@@ -164,7 +165,8 @@ Slice Slicer::slice(const Request& request) {
     std::vector<Index> checked(request.checked.begin(), request.checked.end());
     std::ranges::sort(checked);
     std::ranges::copy_if(slice.live, std::back_inserter(slice.quiet), [&](Index id) {
-        return side_ == Side::Device && !for_clang_ && is_warned_if_unused(id) && !std::ranges::binary_search(checked, id) &&
+        return side_ == Side::Device && !for_clang_ && is_warned_if_unused(id) &&
+               !std::ranges::binary_search(checked, id) &&
                !std::ranges::all_of(users_of(id), [&](Index user) { return reach_.is_live(user); });
     });
     slice.pieces = pieces_of(tree_, slice.live, slice.quiet, rules_.hidden, shrinks_setup ? stream_setup_ : none);

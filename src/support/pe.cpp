@@ -79,7 +79,8 @@ std::string with_padded_type_info(std::string object) {
         const std::size_t alignment = size < 32 ? 16 : 32;
         std::string padded(from(object, number_at(object, at + offset_field)).substr(0, size));
         padded.resize((size + alignment - 1) / alignment * alignment);
-        const std::array<std::uint32_t, 2> fields{static_cast<std::uint32_t>(padded.size()), static_cast<std::uint32_t>(object.size())};
+        const std::array<std::uint32_t, 2> fields{static_cast<std::uint32_t>(padded.size()),
+                                                  static_cast<std::uint32_t>(object.size())};
         std::memcpy(&object[at + size_field], fields.data(), sizeof fields);
         object += padded;
     }

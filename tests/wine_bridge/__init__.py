@@ -23,7 +23,9 @@ def forwarders(headers, include_flags):
     for result, name, parameters in PROTOTYPE.findall(text):
         if "typedef" not in result and "return" not in result and not re.search("Callback|HostFn", parameters):
             names = [re.findall(r"\w+", item)[-1] for item in parameters.split(",") if item.strip() not in ("", "void")]
-            lines[name] = f"FORWARD({result.replace('extern', '').strip()}, {name}, ({parameters}), ({', '.join(names)}))"
+            lines[name] = (
+                f"FORWARD({result.replace('extern', '').strip()}, {name}, ({parameters}), ({', '.join(names)}))"
+            )
     return source, lines
 
 

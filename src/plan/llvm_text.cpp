@@ -1,4 +1,4 @@
-#include "plan/vector_copies.hpp"
+#include "plan/llvm_text.hpp"
 
 #include <fmt/format.h>
 
@@ -37,7 +37,8 @@ std::optional<std::string> aligned_pointer(std::string_view argument) {
         leading_number(argument.substr(alignment + align.size())) < vector_size) {
         return std::nullopt;
     }
-    const std::string_view type = argument.starts_with("ptr addrspace(") ? argument.substr(0, argument.find(')') + 1) : "ptr";
+    const std::string_view type =
+        argument.starts_with("ptr addrspace(") ? argument.substr(0, argument.find(')') + 1) : "ptr";
     return fmt::format("{}{}", type, argument.substr(value));
 }
 
@@ -60,12 +61,32 @@ std::string with_vector_copies(std::string_view ir) {
         if (to && from) {
             const std::string_view rest = line.substr(std::min(line.find(", !dbg "), line.size()));
             rewritten += ir.substr(copied, start - copied);
-            rewritten += fmt::format("  %copy.{0} = load <{1} x i32>, {2}, align 16{4}\n  store <{1} x i32> %copy.{0}, {3}, align 16{4}",
-                                     at, leading_number(arguments[2].substr(4)) / 4, *from, *to, rest.substr(0, rest.find(',', 1)));
+            rewritten += fmt::format(
+                "  %copy.{0} = load <{1} x i32>, {2}, align 16{4}\n  store <{1} x i32> %copy.{0}, {3}, align 16{4}", at,
+                leading_number(arguments[2].substr(4)) / 4, *from, *to, rest.substr(0, rest.find(',', 1)));
             copied = start + line.size();
         }
     }
     return rewritten += ir.substr(copied);
+}
+
+std::string with_renamed_statics(std::string ir) {
+    std::vector<std::pair<std::string, std::string>> names;
+    for (std::size_t at = 0; (at = ir.find("\n@", at + 1)) != std::string::npos;) {
+        const std::string name = ir.substr(at + 1, ir.find(' ', at) - at - 1);
+        if (const std::size_t suffix = name.rfind("__static__"); suffix != std::string::npos) {
+            names.emplace_back(name.substr(0, suffix), name);
+        }
+    }
+    for (const auto& [old_name, new_name] : names) {
+        if (const std::size_t line = ir.find(fmt::format("\n{} = external ", old_name)); line != std::string::npos) {
+            ir.erase(line, ir.find('\n', line + 1) - line);
+            for (const char end : {' ', ',', ')', '\n'}) {
+                ir = replace_all(ir, old_name + end, new_name + end);
+            }
+        }
+    }
+    return ir;
 }
 
 }  // namespace cukiln::plan
