@@ -52,10 +52,8 @@ def main() -> None:
                 row = "".join(f"{values[-1]:7.2f}" for values in ratios.values())
                 print(f"{Path(name).name[:24]:<25}{kernel[-36:]:<37}{time / 1000:9.0f} us{row}", flush=True)
     for folder, values in ratios.items():
-        over = sum(value > 1.25 for value in values)
-        print(
-            f"{folder}: {len(values)} kernels, {geometric_mean(values):.3f}x, worst {max(values):.2f}x, {over} over 1.25x"
-        )
+        mean, over = geometric_mean(values), sum(value > 1.25 for value in values)
+        print(f"{folder}: {len(values)} kernels, {mean:.3f}x, worst {max(values):.2f}x, {over} over 1.25x")
 
 
 if __name__ == "__main__":

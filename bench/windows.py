@@ -36,9 +36,7 @@ def main() -> None:
         rows = [row for row in pool.map(build, range(len(entries)), entries) if row[0].succeeded]
     both = [(linux.cpu, windows.cpu) for linux, windows in rows if windows.succeeded]
     retries = sum("from whole files, because" in windows.messages for _, windows in rows)
-    print(
-        f"{len(both)} of the {len(rows)} files that nvcc compiles here compile for Windows, {retries} after an unsliced retry"
-    )
+    print(f"{len(both)} of nvcc's {len(rows)} files compile for Windows, {retries} after an unsliced retry")
     print(f"CPU against nvcc: {sum(w for _, w in both) / sum(n for n, _ in both):.2f} in total, ", end="")
     print(f"{geometric_mean(w / n for n, w in both):.2f} as a geometric mean")
 

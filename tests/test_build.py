@@ -127,6 +127,7 @@ def test_architectures(project, options, machine_code, ptx):
         ("a.cu a.o -o ./a.o", "both an input and the output"),
         ("a.cu", "name the sources and the output"),
         ("a.cu -o a -ptx", "-ptx has no place"),
+        ("a.cu -o a -Xcompiler -O2,--coverage", "keeps no objects"),
         ("a.cu -o a --engine gcc", "nvidia and clang"),
         ("a.cu -o a.exe --engine nvidia", "cannot compile for x86_64-windows-gnu"),
         ("a.cu -o a.exe --runtime MT", "needs --target x86_64-windows-msvc"),

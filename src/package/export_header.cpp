@@ -94,11 +94,12 @@ std::vector<Export> find_exports(Workshop& workshop) {
 
 void write_export_header(Workshop& workshop, const std::vector<Export>& exports) {
     const Request& request = workshop.request;
-    std::vector<Export> sorted = exports;
-    const auto left_out = is_c(workshop, sorted) ? std::ranges::subrange(sorted.end(), sorted.end())
-                                                 : std::ranges::stable_partition(sorted, [&](const Export& item) {
-                                                       return is_c(workshop, std::span(&item, 1));
-                                                   });
+    const bool all_are_c = is_c(workshop, exports);
+    std::vector<Export> declared;
+    std::vector<Export> left_out;
+    for (const Export& item : exports) {
+        (all_are_c || is_c(workshop, std::span(&item, 1)) ? declared : left_out).push_back(item);
+    }
     const auto is_users = [&](const std::string& name) {
         const std::optional<std::string> text = try_read_file(request.output.parent_path() / name);
         return text && !text->starts_with(own_mark);
@@ -112,7 +113,7 @@ void write_export_header(Workshop& workshop, const std::vector<Export>& exports)
         workshop.progress.say(
             {"", fmt::format("cukiln: warning: {} leaves out {}, whose types are not C's.\n", name, item.name)});
     }
-    write_file(workshop.product(name), header_text(request, {sorted.begin(), left_out.begin()}, left_out));
+    write_file(workshop.product(name), header_text(request, declared, left_out));
 }
 
 }  // namespace cukiln::package

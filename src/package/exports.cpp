@@ -136,7 +136,7 @@ private:
         for (Index at = node.first; at < node.end; ++at) {
             const Kind kind = source_.kind(at);
             is_plain &= kind != Kind::Attribute && kind != Kind::Access && kind != Kind::Static && kind != Kind::Less &&
-                        kind != Kind::Scope && kind != Kind::Assign && !(kind == Kind::Colon && at < d.type_body);
+                        kind != Kind::Scope && kind != Kind::Assign && (kind != Kind::Colon || at > d.type_body);
         }
         return is_plain && node.subtree_end == node.owner + 1;
     }

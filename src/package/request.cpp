@@ -95,6 +95,12 @@ void refuse_other_products(const plan::Invocation& invocation) {
                                : one_of(invocation.bypass, {"", "-v", "--verbose", "--keep", "-keep"})
                                    ? ""
                                    : invocation.bypass;
+    for (const std::string& word : invocation.host_compiler_options) {
+        if (starts_with_any(word, {"--coverage", "-ftest-coverage", "-fprofile-arcs", "-gsplit-dwarf"})) {
+            throw Error("{} puts files beside each object, and cukiln build keeps no objects. Use cukiln nvcc for it.",
+                        word);
+        }
+    }
     if (!option.empty()) {
         throw Error(
             "{} has no place in cukiln build, where the output's name says what to make. Use cukiln nvcc for it.",

@@ -153,7 +153,8 @@ std::optional<std::string> ClangUnit::finish_engine(JobLog& log) {
         if (checks && record_ && output.empty() && !context_.gave_up()) {
             record_->commit();
         }
-        if (shown.insert(output.err = without_count(output.err)).second) {
+        output.err = without_count(output.err);
+        if (shown.insert(output.err).second) {
             results_[side.pass.compile].output = std::move(output);
         }
     }

@@ -13,6 +13,10 @@ class ClangUnit final : public UnitJobs {
 public:
     ClangUnit(const Build& build, const Unit& unit, std::vector<StepResult>& results);
 
+protected:
+    void add_engine_jobs(exec::Graph& graph, const StepNeeds& step_needs) override;
+    std::optional<std::string> finish_engine(exec::JobLog& log) override;
+
 private:
     struct Side {
         Pass pass;
@@ -21,9 +25,6 @@ private:
         Digest slice_key = {};
         bool spoke = false;
     };
-
-    void add_engine_jobs(exec::Graph& graph, const StepNeeds& step_needs) override;
-    std::optional<std::string> finish_engine(exec::JobLog& log) override;
 
     void slice(Side& side, exec::JobLog& log);
     void compile(Side& side, exec::JobLog& log);

@@ -82,7 +82,7 @@ std::string with_renamed_statics(std::string ir) {
         if (const std::size_t line = ir.find(fmt::format("\n{} = external ", old_name)); line != std::string::npos) {
             ir.erase(line, ir.find('\n', line + 1) - line);
             for (const char end : {' ', ',', ')', '\n'}) {
-                ir = replace_all(ir, old_name + end, new_name + end);
+                ir = replace_all(ir, fmt::format("{}{}", old_name, end), fmt::format("{}{}", new_name, end));
             }
         }
     }

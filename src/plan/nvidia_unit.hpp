@@ -13,11 +13,12 @@ class NvidiaUnit final : public UnitJobs {
 public:
     NvidiaUnit(const Build& build, const Unit& unit, std::vector<StepResult>& results);
 
-private:
+protected:
     void add_engine_jobs(exec::Graph& graph, const StepNeeds& step_needs) override;
     std::optional<std::string> finish_engine(exec::JobLog& log) override;
     [[nodiscard]] Step back_end_step(StepId id) const override;
 
+private:
     exec::JobId add_preprocess(exec::Graph& graph, const std::string& name, const Pass& pass, bool names_module);
     [[nodiscard]] std::string architecture(std::size_t pass) const;
     void add_device_check(exec::Graph& graph, std::size_t pass, exec::JobId sliced, exec::JobId compiled);

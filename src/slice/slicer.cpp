@@ -257,8 +257,8 @@ bool Slicer::is_host_code(const Node& node) const {
         return !d.on_device;
     }
     bool is_host = d.form == Form::Function && !d.on_device && !d.is_constexpr &&
-                   !(tree_.source.kind(d.name.name) == Kind::Name &&
-                     tree_.facts[tree_.source.name(d.name.name)].has_device_prototype);
+                   (tree_.source.kind(d.name.name) != Kind::Name ||
+                    !tree_.facts[tree_.source.name(d.name.name)].has_device_prototype);
     // Attributes and pragmas in a body may belong to a lambda or local class that the GPU runs.
     for (Index at = d.body; is_host && at < d.end; ++at) {
         is_host = tree_.source.kind(at) != Kind::Attribute && tree_.source.kind(at) != Kind::Pragma;

@@ -157,7 +157,7 @@ std::vector<Wheel> PackageIndex::wheels_of(std::string_view project) {
                  parse_version(replace_all(parts[1], ".post", "."))});
         }
     }
-    std::ranges::stable_sort(wheels, {}, &Wheel::version);
+    std::ranges::sort(wheels, {}, [](const Wheel& wheel) { return std::tie(wheel.version, wheel.file_name); });
     return wheels;
 }
 

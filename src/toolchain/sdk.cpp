@@ -117,7 +117,7 @@ void move_into(const fs::path& from, const fs::path& to) {
             files.push_back(entry.path().lexically_relative(from));
         }
     }
-    std::ranges::stable_partition(files, [](const fs::path& file) { return *file.begin() != "parts"; });
+    std::ranges::partition(files, [](const fs::path& file) { return *file.begin() != "parts"; });
     for (const fs::path& file : files) {
         fs::create_directories((to / file).parent_path());
         fs::rename(from / file, to / file);
