@@ -155,3 +155,22 @@ def test_msvc_runtime_is_chosen_once(project, runtime, library, macros):
         "a.c", "b.cpp", "--target=x86_64-windows-msvc", "--msvc-root=msvc", "--runtime", runtime, "-o", "x.lib"
     )
     assert re.findall(rb"DEFAULTLIB:(\w*(?:cmt|crt)\w*)", project.read("x.lib")) == [library.encode()] * 2
+
+
+def test_cuda_source_for_the_msvc_abi(project):
+    """Wine's C headers and libc++ stand in for Microsoft's, with the few declarations that they lack."""
+    (project / "msvc/VC/Tools/MSVC/14.40.1").mkdir(parents=True)
+    c_headers = shutil.copytree("/usr/include/wine/wine/msvcrt", project / "msvc/Windows Kits/10/Include/10.0.1.0/ucrt")
+    with (c_headers / "math.h").open("a") as header:
+        header.write(
+            '#define HUGE_VALF __builtin_huge_valf()\nextern "C" float erfcf(float), fmaf(float, float, float);\n'
+        )
+    library = "-I/usr/lib/llvm-22/lib/clang/22/include/cuda_wrappers,-I/usr/lib/llvm-22/include/c++/v1"
+    (c_headers.parent / "um").symlink_to("/usr/include/wine/wine/windows")
+    stand_in = ["-Xcompiler", library, "-D_ALLOW_UNSUPPORTED_LIBCPP", "-D_LIBCPP_NO_VCRUNTIME", "-w"]
+    project.write("a.cu", HELLO)
+    project.build(
+        "-c", "a.cu", "--cukiln-target=x86_64-windows-msvc", "--cukiln-msvc-root=msvc", "--cukiln-runtime=MT", *stand_in
+    )
+    assert b"?__device_stub__fill@@YAXPEAH@Z" in project.read("a.o")
+    assert b"DEFAULTLIB:libcmt" in project.read("a.o")

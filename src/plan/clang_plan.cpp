@@ -101,11 +101,14 @@ Words follow_up(const Step& step, const std::string& output) {
 class Retargeter {
 public:
     Retargeter(Plan& plan, const Invocation& invocation, const Environment& environment)
-        : plan_(plan), clang_{invocation.host_compiler}, overlay_(toolchain::overlay_folder(environment) / "clang") {
+        : plan_(plan),
+          target_(invocation.platform.target),
+          clang_{invocation.host_compiler},
+          overlay_(toolchain::overlay_folder(environment) / "clang") {
         append(clang_, toolchain::clang_options(invocation.platform));
         last_folders_ = {"-idirafter", (overlay_ / "after").string()};
         // The Windows wheels have the same headers, and those for Direct3D and the libraries that were fetched.
-        if (toolchain::is_windows(invocation.platform.target)) {
+        if (toolchain::is_windows(target_)) {
             append(last_folders_,
                    {"-idirafter",
                     (toolchain::sdk_folder({plan.toolkit, toolchain::System::Windows}, environment) / "include")
@@ -176,6 +179,8 @@ public:
         append(common,
                {"-Wno-cuda-compat", contains(side, "device") ? "-Wno-ignored-attributes" : "-Wignored-attributes"});
         append(common, {"-isystem", overlay_.string(), "-U__CUDA_ARCH_LIST__"});
+        append(common,
+               target_ == toolchain::Target::MinGW ? Words{"-isystem", (overlay_ / "mingw").string()} : Words{});
 
         const Words files{step.input(), "-o", step.output()};
         step.words.resize(step.words.size() - files.size());
@@ -220,6 +225,7 @@ private:
     }
 
     Plan& plan_;
+    toolchain::Target target_;
     Words clang_;
     fs::path overlay_;
     Words last_folders_;

@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// A word that is a keyword only since C++20 or only in GNU C++ may be a plain name in older code.
+// A word that is a keyword only since C++20 or only in GNU's or Microsoft's C++ may be a plain name elsewhere.
 // Such a declaration is then not understood, and so it is kept.
 constexpr std::array keywords{
     std::pair{Kind::Access, "public protected private"sv},
@@ -23,7 +23,7 @@ constexpr std::array keywords{
     std::pair{
         Kind::BuiltinType,
         "void bool char wchar_t char16_t char32_t short int long float double signed unsigned __signed __signed__ "
-        "__int128 _Complex __complex__"sv},
+        "__int128 _Complex __complex__ __int8 __int16 __int32 __int64"sv},
     std::pair{Kind::Cast, "static_cast dynamic_cast const_cast reinterpret_cast"sv},
     std::pair{Kind::Catch, "catch"sv},
     std::pair{Kind::ClassKey, "class struct union"sv},
@@ -35,11 +35,12 @@ constexpr std::array keywords{
     std::pair{Kind::Default, "default"sv},
     std::pair{Kind::Enum, "enum"sv},
     std::pair{Kind::Explicit, "explicit"sv},
-    std::pair{Kind::Extension, "__extension__ __restrict __restrict__"sv},
+    std::pair{Kind::Extension,
+              "__extension__ __restrict __restrict__ __cdecl __stdcall __fastcall __vectorcall __unaligned"sv},
     std::pair{Kind::Extern, "extern"sv},
     std::pair{Kind::For, "for"sv},
     std::pair{Kind::Friend, "friend"sv},
-    std::pair{Kind::Inline, "inline __inline __inline__"sv},
+    std::pair{Kind::Inline, "inline __inline __inline__ __forceinline"sv},
     std::pair{
         Kind::Keyword,
         "alignof __alignof__ break case continue delete do else goto if new noexcept return sizeof switch throw while"sv},

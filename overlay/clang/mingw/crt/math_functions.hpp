@@ -1,7 +1,5 @@
 /* Clang reads this header as if for an unknown compiler. Its Windows branch would then assume an old MSVC. */
 #pragma push_macro("_WIN32")
-#ifdef __MINGW32__
 #undef _WIN32
-#endif
 #include_next <crt/math_functions.hpp>
 #pragma pop_macro("_WIN32")
