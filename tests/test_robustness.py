@@ -62,7 +62,7 @@ def test_source_that_cannot_be_sliced_passes_through(project):
     [
         ([DROP_IN], {"CUKILN_NVCC": "/nowhere/nvcc"}, "Set it to the path"),
         ([CUKILN, "/nowhere/nvcc"], {}, "Give the path"),
-        ([CUKILN, "nvcc-99"], {}, "Install a toolkit"),
+        ([CUKILN, "nvcc-99"], {}, "cukiln sdk fetch"),
         ([DROP_IN, "-ccbin", "no-such-g++"], {}, "apt install g++"),
         ([DROP_IN, "-o", "missing/a.o"], {}, "cannot write missing/a.o"),
         ([DROP_IN], {"CUKILN_CACHE_SIZE": "lots"}, "such as 5G"),

@@ -47,16 +47,16 @@ std::string find_nvcc(const std::string& named, const Environment& environment) 
             folders.push_back(root + "/bin");
         }
     }
+    const std::vector<Sdk> sdks = has_home_folder(environment) ? fetched_sdks(environment) : std::vector<Sdk>{};
+    if (const auto newest = std::ranges::find(sdks.rbegin(), sdks.rend(), System::Linux, &Sdk::system);
+        newest != sdks.rend()) {
+        folders.push_back((sdk_folder(*newest, environment) / "bin").string());
+    }
     for (const std::string& folder : folders) {
         if (std::string candidate = fmt::format("{}/{}", folder, fs::path(named).filename().string());
             is_real_nvcc(candidate)) {
             return candidate;
         }
-    }
-    const std::vector<Sdk> sdks = has_home_folder(environment) ? fetched_sdks(environment) : std::vector<Sdk>{};
-    if (const auto newest = std::ranges::find(sdks.rbegin(), sdks.rend(), System::Linux, &Sdk::system);
-        newest != sdks.rend()) {
-        return (sdk_folder(*newest, environment) / "bin/nvcc").string();
     }
     throw Error(
         "no CUDA toolkit found: {} is not on PATH, nor under CUDA_HOME, CUDA_PATH or /usr/local/cuda. "
