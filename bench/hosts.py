@@ -30,6 +30,8 @@ def verdict(command: list[str], stem: Path) -> str:
         build = subprocess.run([*command, str(source), "-o", program], capture_output=True, text=True, check=False)
         if build.returncode != 0:
             return "refuses" if "-- unsupported" in build.stderr else "fails"
+        if "left to nvcc" in build.stderr:
+            return "left to nvcc"
         if subprocess.run([program], check=False).returncode not in (0, NO_GPU):
             return "wrong"
     return "yes"
@@ -49,7 +51,9 @@ def main() -> None:
         def cell(compiler: tuple[str, str], nvcc: tuple[str, str]) -> tuple[str, str]:
             command = [nvcc[1], "-ccbin", compiler[1], "-arch=sm_90", *options.options]
             name = f"{compiler[0]}-{nvcc[0]}".replace(" ", "")
-            return verdict([str(CUKILN), *command], folder / name), verdict(command, Path(scratch) / f"nvcc-{name}")
+            return verdict([str(CUKILN), *command, "--cukiln-explain"], folder / name), verdict(
+                command, Path(scratch) / f"nvcc-{name}"
+            )
 
         rows = [[pool.submit(cell, compiler, nvcc) for nvcc in options.nvcc] for compiler in options.compiler]
         print("| cukiln / nvcc | " + " | ".join(name for name, _ in options.nvcc) + " |")

@@ -37,6 +37,12 @@ def test_new_compiler_in_cpp20(project):
     assert_builds_and_runs(project, PROGRAMS / "stl.cu", "-ccbin", NEW_GCC, "-std=c++20")
 
 
+@needs_conda
+def test_windows_build_with_the_old_toolkit(project):
+    project.make(PROGRAMS / "stl.cu", "--toolkit", OLD_NVCC, "-lcuda", "-o", "app.exe")
+    assert (project / "cudart64_12.dll").exists()
+
+
 @pytest.mark.parametrize("option", ["--keep", "--cukiln-no-slice"])
 def test_new_compiler_without_slices(project, option):
     project.cukiln("-c", PROGRAMS / "stl.cu", "-ccbin", "clang++-22", option)

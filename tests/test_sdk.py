@@ -168,3 +168,6 @@ def test_the_newest_real_toolkit_builds(project):
     )
     project.make("a.cu", "version.cu", "--toolkit", version, "-rdc=true", "-dlto", "-o", "app")
     assert project.run("./app").stdout == "hello\n"
+    nvcc = {"CUKILN_NVCC": f"{project.environment['CUKILN_HOME']}/sdk/{version}-linux/bin/nvcc"}
+    assert "host compile" in project.build("-c", "a.cu", "--cukiln-verify", env=nvcc)
+    project.make("a.cu", "--toolkit", version, "-o", "app.exe")

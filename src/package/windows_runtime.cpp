@@ -1,5 +1,8 @@
 #include "package/windows_runtime.hpp"
 
+#include <set>
+
+#include "slice/scanner.hpp"
 #include "support/error.hpp"
 #include "support/pe.hpp"
 #include "toolchain/sdk.hpp"
@@ -37,6 +40,23 @@ void fetch_missing(const toolchain::Sdk& sdk, const Words& libraries, const Envi
             fmt::join(missing, ","), toolchain::text_of(sdk.version), error.what(),
             toolchain::sdk_folder(sdk, environment).string());
     }
+}
+
+/// The driver's DLL comes with the driver, so its names are taken from the headers. Spare ones do no harm.
+Words driver_functions(const fs::path& headers) {
+    std::set<std::string> names;
+    for (const char* const header : {"cuda.h", "cudaGL.h", "cudaD3D9.h", "cudaD3D10.h", "cudaD3D11.h"}) {
+        const std::string text = try_read_file(headers / header).value_or("");
+        for (const std::string_view word : split(text, " \t\r\n(),;*")) {
+            if (word.size() > 2 && word.starts_with("cu") && word[2] >= 'A' && word[2] <= 'Z' &&
+                slice::skip_name(word, 0) == word.size()) {
+                for (const std::string_view per_thread : {"", "_ptds", "_ptsz"}) {
+                    names.insert(fmt::format("{}{}", word, per_thread));
+                }
+            }
+        }
+    }
+    return {names.begin(), names.end()};
 }
 
 void write_import_library(const fs::path& library, const std::string& dll, const Words& names,
@@ -79,13 +99,8 @@ WindowsRuntime windows_runtime(const Toolkit& toolkit, const plan::Invocation& i
             write_import_library(library, name, pe::exports_of(read_file(file)), lld_link, environment);
         }
     }
-    // The driver's DLL comes with the driver, so its names are taken from NVIDIA's library for it.
     if (const fs::path library = runtime.import_libraries / "cuda.lib"; !stamp_of(library)) {
-        Words names = pe::symbols_of_library(read_file(folder / "lib/x64/cuda.lib"));
-        std::erase_if(names, [](const std::string& name) {
-            return name.size() < 3 || !name.starts_with("cu") || name[2] < 'A' || name[2] > 'Z';
-        });
-        write_import_library(library, "nvcuda.dll", names, lld_link, environment);
+        write_import_library(library, "nvcuda.dll", driver_functions(runtime.headers), lld_link, environment);
     }
     return runtime;
 }

@@ -55,7 +55,11 @@ std::string Step::output() const {
 std::size_t Step::input_position() const {
     const auto output = std::ranges::find(words.rbegin(), words.rend(), "-o");
     const auto before = static_cast<std::size_t>(words.rend() - output);
-    return before >= 2 ? before - 2 : words.size() - 1;
+    std::size_t at = before >= 2 ? before - 2 : words.size() - 1;
+    while (tool == Tool::DeviceCompiler && at > 1 && words[at].starts_with("--")) {
+        --at;  // CUDA 13.5 has an option after cicc's input.
+    }
+    return at;
 }
 
 std::string Step::input() const { return words[input_position()]; }

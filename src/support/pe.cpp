@@ -87,19 +87,4 @@ std::string with_padded_type_info(std::string object) {
     return object;
 }
 
-// The first member is named `/`. It holds a big-endian count, that many offsets, and that many names.
-Words symbols_of_library(std::string_view library) {
-    constexpr std::size_t size_field = 56;
-    constexpr std::size_t first_member = 68;
-    if (!library.starts_with("!<arch>\n/ ")) {
-        return {};
-    }
-    const auto size = static_cast<std::size_t>(leading_number(from(library, size_field)));
-    const std::string_view index = from(library, first_member).substr(0, size);
-    const std::string_view count = index.substr(0, 4);
-    const std::size_t names = 4 + 4 * number_at(std::string(count.rbegin(), count.rend()), 0);
-    const std::vector<std::string_view> list = split(from(index, names), std::string_view("\0", 1));
-    return {list.begin(), list.end()};
-}
-
 }  // namespace cukiln::pe

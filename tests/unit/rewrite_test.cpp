@@ -88,16 +88,12 @@ TEST(Pe, StaysInsideMutatedFiles) {
         dll.replace(offset, bytes.size(), bytes);
     }
     ASSERT_EQ(pe::exports_of(dll), Words{"name"});
-    const std::string library =
-        "!<arch>\n/" + std::string(47, ' ') + "10        `\n" + std::string("\0\0\0\1....f\0", 10);
-    ASSERT_EQ(pe::symbols_of_library(library), Words{"f"});
     const std::string object = std::string("\x64\x86\1\0\0\0\0\0<", 9) + std::string(11, '\0') + "/4" +
                                std::string(14, '\0') + "\3" + std::string(27, '\0') + ".rdata$_ZTSx";
     ASSERT_EQ(pe::with_padded_type_info(object).size(), object.size() + 16);
     std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed)
     for (int round = 0; round < fuzz_rounds(); ++round) {
         EXPECT_LE(pe::exports_of(mutate(dll, {"\377"}, random)).size(), dll.size());
-        EXPECT_LE(pe::symbols_of_library(mutate(library, {"\377", "-"}, random)).size(), library.size());
         EXPECT_LE(pe::with_padded_type_info(mutate(object, {"\377", "/"}, random)).size(), 8192U);
     }
 }
