@@ -9,7 +9,7 @@ import threading
 import zipfile
 
 import pytest
-from conftest import CUKILN, HELLO
+from conftest import CUKILN, HELLO, ROOT
 
 WINDOWS = ["--target", "x86_64-windows-gnu"]
 METADATA = """Name: cuda-toolkit
@@ -170,4 +170,4 @@ def test_the_newest_real_toolkit_builds(project):
     assert project.run("./app").stdout == "hello\n"
     nvcc = {"CUKILN_NVCC": f"{project.environment['CUKILN_HOME']}/sdk/{version}-linux/bin/nvcc"}
     assert "host compile" in project.build("-c", "a.cu", "--cukiln-verify", env=nvcc)
-    project.make("a.cu", "--toolkit", version, "-o", "app.exe")
+    project.make(ROOT / "bench/hosts/thrust.cu", "--toolkit", version, "-o", "app.exe")

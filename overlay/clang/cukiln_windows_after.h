@@ -13,6 +13,9 @@ __device__ static inline void _assert(const char* text, const char* file, unsign
     __assert_fail(text, file, line, "");
 }
 
+/* libcu++ takes this from Microsoft's standard library, for the checks that are always on. */
+#define _STL_VERIFY(condition, message) ((condition) ? (void)0 : _assert(message, __FILE__, __LINE__))
+
 /* Memory from _aligned_malloc cannot go to free, so this stays undefined on the host, as under MSVC. */
 extern "C" void* aligned_alloc(size_t alignment, size_t size);
 

@@ -151,6 +151,12 @@ std::string in_clang_dialect(std::string_view text, bool for_device) {
         } else if (in_half_header && one_of(word, {"ptr", "address"}) && recent[0] == "(" && recent[1] == "\"r\"") {
             // These two headers take every Windows compiler but MSVC to have 32-bit pointers.
             edits[offset_in(text, {Kind::Literal, recent[1]})] = {recent[1].size(), "\"l\""};
+        } else if (one_of(word, {"__make_signed", "__make_unsigned"}) && !text.substr(end).starts_with('(')) {
+            // libstdc++'s classes of these names would switch off the builtins, which libcu++ has already chosen.
+            edits[at] = {0, "__cukiln"};
+        } else if (word == "=" && recent[1] == "*" && recent[2] == "void" &&
+                   starts_with_any(text.substr(end), {" ::GetProcAddress(", " GetProcAddress("})) {
+            edits[end] = {0, "(void*)"};  // libcu++ leaves this conversion to MSVC.
         } else if (one_of(word, {"asm", "__asm", "__asm__"})) {
             rewrite_assembly(text, statement_at(text, end), edits);
         } else if (word == "__attribute__" && text.substr(at).starts_with(shared) && recent[0] != "extern") {
