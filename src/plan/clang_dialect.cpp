@@ -121,12 +121,13 @@ void rewrite_cast(std::string_view text, std::size_t next, const Recent& recent,
         return name.size() > 3 && one_of(name.substr(name.size() - 1), {"2", "4"});
     };
     const auto is_name = [](std::string_view word) { return !word.empty() && slice::in_name(word[0]); };
-    const bool takes_address = text.substr(slice::skip_blanks(text, next)).starts_with('&');
+    const std::string_view operand = text.substr(slice::skip_blanks(text, next));
+    const bool takes_address = operand.starts_with('&');
     if (recent[0] == ")" && recent[1] == "*" && is_name(recent[2])) {
         const std::size_t open = recent[3] == "const" ? 4 : 3;
         const bool is_cast = recent[open] == "(" && one_of(recent[open + 1], {"*", "=", "return", "("});
         const bool has_operand =
-            takes_address || (is_vector(recent[2]) && text.substr(slice::skip_blanks(text, next)).starts_with('('));
+            takes_address || (is_vector(recent[2]) && operand.starts_with('(') && !operand.starts_with("(nullptr"));
         if (is_cast && has_operand) {
             edits[next] = {0, "+"};
         }

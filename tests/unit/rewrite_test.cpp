@@ -21,6 +21,7 @@ TEST(ClangDialect, LeavesOtherCodeAlone) {
              "extern __attribute__((shared)) barrier all[];",
              "__attribute__((shared)) barrier* pointer;",
              "__attribute__((shared)) int barrier;",
+             "x = (float4*)(nullptr);",
              "x = sizeof(float4*) & mask;",
              "void operator()(float4*) &;",
          }) {
