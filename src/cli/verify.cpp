@@ -13,8 +13,7 @@ namespace {
 std::map<std::string, inspect::Contents> build_into(const fs::path& folder, Words command,
                                                     const plan::Invocation& invocation, Environment environment) {
     fs::create_directory(folder);
-    const Words arguments = plan::arguments_for_comparison(invocation, folder.string());
-    command.insert(command.end(), arguments.begin(), arguments.end());
+    append(command, plan::arguments_for_comparison(invocation, folder.string()));
     environment["CUKILN_FLAGS"] = invocation.cache ? "" : "--cukiln-no-cache";
     environment["CUKILN_FLAGS"] += invocation.slice ? "" : " --cukiln-no-slice";
     environment["TMPDIR"] = folder.parent_path().string();

@@ -37,10 +37,7 @@ bool compile_sources(Workshop& workshop) {
         graph.add({sources[index].path, "", {}, [&, index](exec::JobLog&) {
                        const Source& source = sources[index];
                        workshop.progress.show(fmt::format("[{}/{}] {}", ++started, sources.size(), source.path));
-                       Words arguments{"-c", source.path, "-o", object_for(workshop, index)};
-                       append(arguments,
-                              workshop.request.invocation.language.empty() ? Words{"-x", source.language} : Words{});
-                       results[index] = workshop.nvcc_with_options(arguments);
+                       results[index] = workshop.nvcc("-c", source, object_for(workshop, index));
                        return results[index].exit_code == 0 &&
                               (workshop.is_relocatable || !needs_device_link(results[index]));
                    }});

@@ -43,15 +43,9 @@ std::string header_text(const Request& request, std::span<const Export> exports,
 bool is_c(Workshop& workshop, std::span<const Export> exports) {
     const Request& request = workshop.request;
     write_file(workshop.file("check.c"), header_text(request, exports, {}));
-    Words command{toolchain::find_clang(request.invocation.host_compiler, workshop.environment),
-                  "-x",
-                  "c",
-                  "-std=c11",
-                  "-pedantic-errors",
-                  "-Werror=visibility",
-                  "-fsyntax-only",
-                  workshop.file("check.c")};
-    append(command, toolchain::clang_options(request.invocation.platform));
+    Words command = workshop.clang_command();
+    append(command, {"-x", "c", "-std=c11", "-pedantic-errors", "-Werror=visibility", "-fsyntax-only",
+                     workshop.file("check.c")});
     append(command, compile_flags(request.toolkit, {}));
     return run_process(command, workshop.environment).exit_code == 0;
 }
@@ -66,10 +60,7 @@ std::vector<Export> find_exports(Workshop& workshop) {
         graph.add({"exports", "", {}, [&, index](exec::JobLog&) {
                        const Source& source = request.sources[index];
                        const std::string text = workshop.file(fmt::format("{}.ii", index));
-                       Words arguments{"-E", source.path, "-o", text};
-                       append(arguments, request.invocation.language.empty() ? Words{"-x", source.language} : Words{});
-                       if (const plan::StepResult result = workshop.nvcc_with_options(arguments);
-                           result.exit_code != 0) {
+                       if (const plan::StepResult result = workshop.nvcc("-E", source, text); result.exit_code != 0) {
                            workshop.require(result, "reading the exports of " + source.path);
                        }
                        found[index] = read_exports(read_file(text), source.language == "c");

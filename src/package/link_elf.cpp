@@ -21,7 +21,7 @@ void link_for_linux(Workshop& workshop, Words objects) {
     std::ranges::copy_if(request.libraries, std::back_inserter(unlinked), awaits_device_link);
     if (!unlinked.empty()) {
         append(unlinked, {"-dlink", "-o", objects.emplace_back(workshop.file("device-link.o"))});
-        workshop.require(workshop.nvcc_with_options(unlinked), "linking the device code");
+        workshop.require(workshop.nvcc(unlinked), "linking the device code");
     }
     if (request.kind >= Kind::SharedLibrary) {
         for (const std::string& library : request.libraries) {
@@ -33,7 +33,7 @@ void link_for_linux(Workshop& workshop, Words objects) {
         if (request.kind == Kind::SharedLibrary) {
             append(objects, {"-shared", "-Xlinker", fmt::format("-soname=\"{}\"", request.output.filename().string())});
         }
-        workshop.require(workshop.nvcc_with_options(objects), "linking");
+        workshop.require(workshop.nvcc(objects), "linking");
         return;
     }
     Words command = request.kind == Kind::Object ? Words{"ld", "-r", "-o", output} : Words{"ar", "qcsD", output};

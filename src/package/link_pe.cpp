@@ -1,5 +1,3 @@
-#include <set>
-
 #include "package/export_header.hpp"
 #include "package/flags.hpp"
 #include "package/link.hpp"
@@ -9,13 +7,6 @@
 
 namespace cukiln::package {
 namespace {
-
-Words clang_command(const Workshop& workshop) {
-    const plan::Invocation& invocation = workshop.request.invocation;
-    Words command{toolchain::find_clang(invocation.host_compiler, workshop.environment)};
-    append(command, toolchain::clang_options(invocation.platform));
-    return command;
-}
 
 /// A fatbin's header is its magic number, its version, the header's size, and the size of the rest.
 std::string_view fatbin_in(std::string_view object) {
@@ -46,7 +37,7 @@ std::optional<std::string> link_device_code(Workshop& workshop, const Words& obj
     Words command = plan::parse_invocation(workshop.request.options, {}).arguments;
     plan::Invocation for_nvlink;
     for_nvlink.plan_arguments = std::move(command);
-    plan::replace_host_compiler(for_nvlink, clang_command(workshop)[0]);
+    plan::replace_host_compiler(for_nvlink, workshop.clang_command()[0]);
     command = {workshop.request.toolkit.nvcc, "-dlink", "-fatbin", "-o", workshop.file("linked.fatbin")};
     append(command, for_nvlink.plan_arguments);
     append(command, arguments);
@@ -54,7 +45,7 @@ std::optional<std::string> link_device_code(Workshop& workshop, const Words& obj
 
     write_file(workshop.file("device-link.cpp"),
                replace_all(replace_all(templates::register_linked, "@MODULES@", modules), "@COUNT@", count));
-    command = clang_command(workshop);
+    command = workshop.clang_command();
     append(command, {"-O2", "-w", "-c", workshop.file("device-link.cpp"), "-o", workshop.file("device-link.o")});
     workshop.run(command, "linking the device code");
     return workshop.file("device-link.o");
@@ -88,7 +79,7 @@ void link_for_windows(Workshop& workshop, Words objects, const WindowsRuntime& r
     if (const std::optional<std::string> linked = link_device_code(workshop, objects)) {
         objects.push_back(*linked);
     }
-    Words command = clang_command(workshop);
+    Words command = workshop.clang_command();
     const std::string lld_link = toolchain::find_lld_link(command[0], workshop.environment);
     if (request.kind == Kind::StaticLibrary) {
         command = {lld_link, "/lib", "/out:" + output};

@@ -28,19 +28,6 @@ std::string nvcc_named(const std::string& named, const Environment& environment)
     return (toolchain::sdk_folder(*sdk, environment) / "bin/nvcc").string();
 }
 
-/// The folders that exist, among options such as `"-Idir"`, `"-isystem" "dir"` and `"-Ldir"`.
-Words folders_in(const std::string& options) {
-    Words folders;
-    for (const std::string& word : plan::split_option_text(options).value_or(Words{})) {
-        std::error_code missing;
-        const fs::path folder = fs::canonical(starts_with_any(word, {"-I", "-L"}) ? word.substr(2) : word, missing);
-        if (!missing) {
-            folders.push_back(folder.string());
-        }
-    }
-    return folders;
-}
-
 }  // namespace
 
 Toolkit find_toolkit(const std::string& named, const plan::Invocation& invocation, const Environment& environment) {
@@ -60,8 +47,8 @@ Toolkit find_toolkit(const std::string& named, const plan::Invocation& invocatio
     }
     const Environment& profile = plan->environment;
     return {nvcc, plan->toolkit, value_of(profile, "_HERE_"),
-            folders_in(value_of(profile, "INCLUDES") + " " + value_of(profile, "SYSTEM_INCLUDES")),
-            folders_in(value_of(profile, "LIBRARIES"))};
+            plan::folders_in(value_of(profile, "INCLUDES") + " " + value_of(profile, "SYSTEM_INCLUDES")),
+            plan::folders_in(value_of(profile, "LIBRARIES"))};
 }
 
 }  // namespace cukiln::package

@@ -20,7 +20,10 @@ Workshop::Workshop(const Request& asked, const Environment& variables)
 }
 
 plan::StepResult Workshop::nvcc(const Words& arguments) {
-    plan::Invocation invocation = plan::parse_invocation(arguments, environment);
+    Words all = request.options;
+    append(all, is_relocatable ? Words{"-rdc=true"} : Words{});
+    append(all, arguments);
+    plan::Invocation invocation = plan::parse_invocation(all, environment);
     invocation.scratch_folder = scratch_.path().string();
     plan::Outcome outcome = plan::compile(request.toolkit.nvcc, std::move(invocation), environment, slots);
     if (!outcome.nvcc_command.empty()) {
@@ -31,11 +34,16 @@ plan::StepResult Workshop::nvcc(const Words& arguments) {
     return std::move(outcome.result);
 }
 
-plan::StepResult Workshop::nvcc_with_options(const Words& arguments) {
-    Words all = request.options;
-    append(all, is_relocatable ? Words{"-rdc=true"} : Words{});
-    append(all, arguments);
-    return nvcc(all);
+plan::StepResult Workshop::nvcc(const std::string& action, const Source& source, const std::string& output) {
+    Words arguments{action, source.path, "-o", output};
+    append(arguments, request.invocation.language.empty() ? Words{"-x", source.language} : Words{});
+    return nvcc(arguments);
+}
+
+Words Workshop::clang_command() const {
+    Words command{toolchain::find_clang(request.invocation.host_compiler, environment)};
+    append(command, toolchain::clang_options(request.invocation.platform));
+    return command;
 }
 
 void Workshop::require(const plan::StepResult& result, std::string_view task) {
@@ -69,8 +77,7 @@ void Workshop::deliver() {
         if (fs::is_symlink(path) && copy && copy->size == original.size && copy->modified_ns == original.modified_ns) {
             continue;
         }
-        const bool is_program = (fs::status(path).permissions() & fs::perms::owner_exec) != fs::perms::none;
-        replace_file(place, read_file(path), is_program ? Access::Program : Access::Data);
+        replace_with_copy(place, path);
         if (fs::is_symlink(path)) {
             fs::last_write_time(place, fs::last_write_time(path));
         }

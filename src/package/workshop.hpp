@@ -19,10 +19,12 @@ public:
 
     [[nodiscard]] std::string file(const fs::path& name) const { return (scratch_.path() / name).string(); }
 
-    /// As `cukiln nvcc` would run these arguments.
+    /// As `cukiln nvcc` would run these arguments, after the request's own options.
     plan::StepResult nvcc(const Words& arguments);
-    /// The same, after the request's own options.
-    plan::StepResult nvcc_with_options(const Words& arguments);
+    /// `action` is -c or -E.
+    plan::StepResult nvcc(const std::string& action, const Source& source, const std::string& output);
+    /// Clang, with its options for the target.
+    [[nodiscard]] Words clang_command() const;
     /// Shows a tool's messages, and throws if it failed.
     void require(const plan::StepResult& result, std::string_view task);
     void run(const Words& command, std::string_view task);

@@ -50,9 +50,9 @@ ProcessResult Build::run(const Step& step, exec::JobLog& log, const Canceller* c
     log.cpu_seconds += result.cpu_seconds;
     const bool has_follow_up = result.exit_code == 0 && plan.follow_up && !step.output().empty();
     if (const Words next = has_follow_up ? plan.follow_up(step, path(step.output())) : Words{}; !next.empty()) {
-        const Output earlier = result.output;
+        Output messages = std::move(result.output);
         result = run_process(next, plan.environment, canceller);
-        result.output = Output(earlier) += result.output;
+        result.output = messages += result.output;
         log.cpu_seconds += result.cpu_seconds;
     }
     if (result.signal != 0) {
@@ -64,9 +64,6 @@ ProcessResult Build::run(const Step& step, exec::JobLog& log, const Canceller* c
 StepResult Build::perform(StepId id, exec::JobLog& log) const {
     const Step& step = plan.steps[id];
     const std::string output = step.output();
-    if (step.tool == Tool::Nothing) {
-        return {};
-    }
     if (step.tool == Tool::Dependencies) {
         Inputs inputs;
         for (const StepId preprocessor : preprocessors_for(plan, id)) {
@@ -82,9 +79,7 @@ StepResult Build::perform(StepId id, exec::JobLog& log) const {
     const std::optional<Stamp> before = stamp_of(output);
     ProcessResult result = run(moved, log);
     if (result.exit_code == 0 && moved.output() != output) {
-        const fs::path made = path(moved.output());
-        const bool is_program = (fs::status(made).permissions() & fs::perms::owner_exec) != fs::perms::none;
-        replace_file(output, read_file(made), is_program ? Access::Program : Access::Data);
+        replace_with_copy(output, path(moved.output()));
     } else if (result.exit_code != 0 && in_place && stamp_of(output) != before && fs::is_regular_file(output)) {
         fs::remove(output);
     }

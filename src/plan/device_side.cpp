@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "slice/scanner.hpp"
 
 namespace cukiln::plan {
@@ -18,7 +16,7 @@ std::vector<int> warning_numbers(const Output& output) {
             continue;
         }
         const std::string_view rest = contains(line, tag) ? line.substr(line.find(tag) + tag.size()) : "";
-        std::from_chars(rest.data(), rest.data() + rest.size(), numbers.emplace_back());
+        numbers.push_back(leading_number(rest));
     }
     return numbers;
 }

@@ -121,7 +121,7 @@ std::optional<Plan> parse_plan(std::string_view text, Environment environment, c
 std::optional<Plan> ask_for_plan(const std::string& nvcc, const Invocation& invocation,
                                  const Environment& environment) {
     Words words{nvcc, "--dryrun"};
-    words.insert(words.end(), invocation.plan_arguments.begin(), invocation.plan_arguments.end());
+    append(words, invocation.plan_arguments);
     Environment for_nvcc = environment;
     for_nvcc["TMPDIR"] = safe_temporary_folder(environment);
     const ProcessResult result = run_to_end(words, for_nvcc);

@@ -14,12 +14,10 @@ class ToolkitFiles {
 public:
     explicit ToolkitFiles(const Environment& environment) {
         const std::string text = value_of(environment, "INCLUDES") + " " + value_of(environment, "SYSTEM_INCLUDES");
-        for (const std::string& word : split_option_text(text).value_or(Words{})) {
-            std::error_code error;
-            const fs::path folder = fs::canonical(word.starts_with("-I") ? word.substr(2) : word, error);
+        for (const std::string& folder : folders_in(text)) {
             // A distribution may put the toolkit's headers among everyone else's.
-            if (!error && folder != "/usr/include" && folder != "/usr/local/include") {
-                roots_.push_back(folder.string() + "/");
+            if (folder != "/usr/include" && folder != "/usr/local/include") {
+                roots_.push_back(folder + "/");
             }
         }
     }

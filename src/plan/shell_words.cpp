@@ -2,6 +2,8 @@
 
 #include <cctype>
 
+#include "support/files.hpp"
+
 namespace cukiln::plan {
 namespace {
 
@@ -105,6 +107,18 @@ std::optional<Words> split_option_text(std::string_view text) {
         }
     }
     return quoted ? std::nullopt : std::optional(std::move(words).finish());
+}
+
+Words folders_in(std::string_view options) {
+    Words folders;
+    for (const std::string& word : split_option_text(options).value_or(Words{})) {
+        std::error_code missing;
+        const fs::path folder = fs::canonical(starts_with_any(word, {"-I", "-L"}) ? word.substr(2) : word, missing);
+        if (!missing) {
+            folders.push_back(folder.string());
+        }
+    }
+    return folders;
 }
 
 }  // namespace cukiln::plan

@@ -19,4 +19,7 @@ std::optional<Words> split_command(std::string_view line, const Substitutions& s
 /// Words in an option file or a variable such as NVCC_APPEND_FLAGS: blanks separate them, and double quotes group them.
 std::optional<Words> split_option_text(std::string_view text);
 
+/// The folders that exist, by their real paths, among options such as `"-Idir"`, `"-isystem" "dir"` and `"-Ldir"`.
+Words folders_in(std::string_view options);
+
 }  // namespace cukiln::plan

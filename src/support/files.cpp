@@ -17,6 +17,11 @@ std::string read_file(const fs::path& path) {
     return std::move(*bytes);
 }
 
+void replace_with_copy(const fs::path& path, const fs::path& from) {
+    const bool is_program = (fs::status(from).permissions() & fs::perms::owner_exec) != fs::perms::none;
+    replace_file(path, read_file(from), is_program ? Access::Program : Access::Data);
+}
+
 TemporaryFolder::~TemporaryFolder() {
     std::error_code ignored;
     fs::remove_all(path_, ignored);

@@ -37,6 +37,9 @@ enum class Access : std::uint8_t { Private, Data, Program };
 /// Readers see the old file or the whole new one. A device such as /dev/null is written in place.
 void replace_file(const fs::path& path, std::string_view bytes, Access access = Access::Data);
 
+/// As `replace_file`, with the contents of `from`. A program stays a program.
+void replace_with_copy(const fs::path& path, const fs::path& from);
+
 /// One write, which others that append to the same file do not tear. Returns the file's new size.
 std::int64_t append_to_file(const fs::path& path, std::string_view bytes);
 

@@ -7,7 +7,7 @@ namespace {
 
 void add_program(const std::string& name, const Environment& environment, HostCompiler& compiler) {
     const ProgramSearch search = search_program(name, environment);
-    compiler.searched_paths.insert(compiler.searched_paths.end(), search.candidates.begin(), search.candidates.end());
+    append(compiler.searched_paths, search.candidates);
     if (search.found) {
         compiler.programs.push_back(search.path());
     }
