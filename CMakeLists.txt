@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(cukiln VERSION 0.1.0 LANGUAGES CXX)
+project(cukiln VERSION 0.1.0 DESCRIPTION "Builds CUDA code, and gets it onto other machines" LANGUAGES C CXX)
 
 option(CUKILN_WERROR "Treat compiler warnings as errors" OFF)
 option(CUKILN_TESTS "Build the unit tests and benchmarks" OFF)
@@ -7,25 +7,28 @@ option(CUKILN_TESTS "Build the unit tests and benchmarks" OFF)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON) # libcukiln takes what it needs from the same objects as the programs.
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_C_FLAGS_RELEASE "-O2")
 
-find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(CLI11 REQUIRED)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-find_library(ZSTD_LIBRARY libzstd.a REQUIRED)
-find_library(MINIZIP_LIBRARY libminizip.a REQUIRED)
-find_library(ZLIB_LIBRARY libz.a REQUIRED)
-find_library(NETTLE_LIBRARY libnettle.a REQUIRED)
+# A file whose name ends in _posix, _linux or _windows is built for that system alone.
+if(WIN32)
+  include(cmake/libraries_windows.cmake)
+  set(other_systems "_(posix|linux)\\.[a-z]+$")
+else()
+  include(cmake/libraries_posix.cmake)
+  set(other_systems "_windows\\.[a-z]+$")
+endif()
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
-                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> # GCC 12 reports std::string's operator+ (its bug 105329).
+add_compile_options($<$<NOT:$<BOOL:${WIN32}>>:-ffunction-sections> -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
+                    # GCC 12 reports sound calls inside std::string (its bug 105329).
+                    "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-array-bounds;-Wno-stringop-overflow;-Wno-stringop-overread>"
                     $<$<BOOL:${CUKILN_WERROR}>:-Werror>)
 
 file(GLOB_RECURSE all_sources CONFIGURE_DEPENDS src/*)
@@ -38,14 +41,21 @@ add_custom_command(
   VERBATIM)
 
 # Generated code comes from the files in a templates/ folder. Each becomes a string named after it.
-# The overlay becomes a list of names and texts.
+# So does the C that goes into every kernel library. The overlay becomes a list of names and texts.
+file(GLOB runtime_files CONFIGURE_DEPENDS runtime/c/* runtime/include/cukiln/types.h runtime/include/cukiln/gpu.h)
 set(template_files ${all_sources})
 list(FILTER template_files INCLUDE REGEX "/templates/[^/]*$")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${template_files} ${overlay_files})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${template_files} ${runtime_files} ${overlay_files})
 set(template_strings "")
 foreach(template IN LISTS template_files)
   get_filename_component(name "${template}" NAME_WE)
   file(READ "${template}" text)
+  string(APPEND template_strings "inline constexpr std::string_view ${name} = R\"template(${text})template\";\n")
+endforeach()
+foreach(part IN LISTS runtime_files)
+  get_filename_component(name "${part}" NAME)
+  string(MAKE_C_IDENTIFIER "runtime_${name}" name)
+  file(READ "${part}" text)
   string(APPEND template_strings "inline constexpr std::string_view ${name} = R\"template(${text})template\";\n")
 endforeach()
 string(APPEND template_strings "inline const std::initializer_list<std::pair<const char*, const char*>> overlay{\n")
@@ -58,26 +68,62 @@ string(APPEND template_strings "};\n")
 file(CONFIGURE OUTPUT generated/templates.hpp @ONLY
      CONTENT "#pragma once\n#include <string_view>\n#include <utility>\nnamespace cukiln::templates {\n@template_strings@}\n")
 
+# cukiln carries this object, so that it writes Windows kernel libraries on machines with no compiler for Windows.
+find_program(MINGW_C_COMPILER NAMES x86_64-w64-mingw32-gcc-posix x86_64-w64-mingw32-gcc REQUIRED)
+add_custom_command(
+  OUTPUT generated/windows_object_bytes.hpp
+  COMMAND "${MINGW_C_COMPILER}" -std=c99 -O2 -Wall -Wextra -ffreestanding -fno-ident -mcmodel=small -c
+          "${PROJECT_SOURCE_DIR}/runtime/c/windows_object.c" -o windows_object.obj
+  COMMAND "${CMAKE_COMMAND}" -DINPUT=windows_object.obj -DNAME=windows_object_bytes
+          -DOUTPUT=generated/windows_object_bytes.hpp -P "${PROJECT_SOURCE_DIR}/cmake/write_bytes.cmake"
+  DEPENDS ${runtime_files}
+  VERBATIM)
+add_custom_target(generated_headers DEPENDS generated/windows_object_bytes.hpp)
+
 set(library_sources ${all_sources})
 list(FILTER library_sources INCLUDE REGEX "\\.cpp$")
 list(FILTER library_sources EXCLUDE REGEX "/cli/main[^/]*$")
-add_library(cukiln_core STATIC ${library_sources} build_id.cpp)
-target_include_directories(cukiln_core PUBLIC src)
-target_include_directories(cukiln_core SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}" "${PROJECT_BINARY_DIR}/generated")
-target_link_libraries(cukiln_core PUBLIC fmt::fmt-header-only Threads::Threads
-                      PRIVATE nlohmann_json::nlohmann_json CLI11::CLI11 "${ZSTD_LIBRARY}" "${MINIZIP_LIBRARY}"
-                              "${ZLIB_LIBRARY}" "${NETTLE_LIBRARY}")
+list(FILTER library_sources EXCLUDE REGEX "${other_systems}")
+set(base_sources ${library_sources})
+list(FILTER base_sources INCLUDE REGEX "/src/(support|cache)/[^/]*$")
+list(REMOVE_ITEM library_sources ${base_sources})
+add_library(cukiln_base STATIC ${base_sources} build_id.cpp)
+target_include_directories(cukiln_base PUBLIC src)
+target_link_libraries(cukiln_base PUBLIC base_libraries)
+add_library(cukiln_core STATIC ${library_sources})
+target_include_directories(cukiln_core SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/generated")
+target_link_libraries(cukiln_core PUBLIC cukiln_base program_libraries)
+
+target_precompile_headers(cukiln_base PRIVATE <algorithm> <array> <atomic> <charconv> <deque> <filesystem> <fmt/format.h>
+                          <functional> <map> <mutex> <optional> <set> <span> <thread> <unordered_map> <unordered_set>)
+target_precompile_headers(cukiln_core REUSE_FROM cukiln_base)
+add_dependencies(cukiln_core generated_headers)
 
 add_executable(cukiln src/cli/main.cpp)
 add_executable(cukiln-nvcc src/cli/main_nvcc.cpp)
 foreach(program cukiln cukiln-nvcc)
   # Static, so that it starts in under a millisecond and can be copied to any Linux machine.
   target_link_libraries(${program} PRIVATE cukiln_core -static)
+  target_sources(${program} PRIVATE $<$<BOOL:${WIN32}>:${PROJECT_SOURCE_DIR}/src/cli/manifest_windows.rc>)
 endforeach()
-install(TARGETS cukiln cukiln-nvcc)
+if(NOT WIN32)
+  add_executable(cukiln-worker src/cli/main_worker.cpp)
+  target_link_libraries(cukiln-worker PRIVATE cukiln_core -static)
+  add_executable(prepare src/cli/main_prepare.cpp)
+  target_link_libraries(prepare PRIVATE cukiln_core -s -static-libstdc++ -static-libgcc)
+  set_target_properties(prepare PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/libexec/cukiln")
+endif()
+add_subdirectory(runtime)
+include(cmake/install.cmake)
 
-if(CUKILN_TESTS)
+if(WIN32)
+  add_executable(stand-in EXCLUDE_FROM_ALL tests/stand_in_windows.cpp)
+  target_link_libraries(stand-in PRIVATE cukiln_base program_libraries -static)
+elseif(CUKILN_TESTS)
   add_subdirectory(tests/unit)
+  add_subdirectory(tests/runtime)
+  add_executable(preprocess-both tests/preprocess_both.cpp)
+  target_link_libraries(preprocess-both PRIVATE cukiln_core -static)
   add_executable(slice-speed bench/slice_speed.cpp)
   target_link_libraries(slice-speed PRIVATE cukiln_core)
 endif()

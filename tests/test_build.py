@@ -42,7 +42,8 @@ def mix(project):
 def test_program_from_a_mix_is_cached_and_never_stale(mix):
     mix.make(*MIX, "main.c", "-o", "bin/app")
     assert mix.run("bin/app").stdout == "4321\n"
-    assert "rebuilt" not in mix.make(*MIX, "main.c", "-o", "bin/app", "--cukiln-explain").stderr.rpartition("main.c")[0]
+    again = mix.make(*MIX, "main.c", "-o", "bin/app", "--cukiln-explain").stderr
+    assert sorted(again.splitlines()) == sorted(f"cukiln: {name}: whole command: reused" for name in [*MIX, "main.c"])
     mix.write("c.h", "#define VALUE 5000\n")
     assert (
         "c.c: whole command: rebuilt: c.h changed"

@@ -130,13 +130,54 @@ def test_line_numbers_count_where_they_reach_the_output(built, option, stages):
     assert built.read("a.o") == built.read("uncached.o")
 
 
-def test_files_share_the_preamble_and_their_headers_checks(project):
+def tool_milliseconds(times, job):
+    [line] = [line for line in times.splitlines() if job in line]
+    return int(line.split()[2])
+
+
+def test_a_warning_in_one_file_does_not_cost_a_check_of_the_others(project):
+    project.write("shared.h", "inline int unused() { return 1; }\n")
+    for name in "ab":
+        project.write(f"{name}.cu", '#include "shared.h"\n' + HELLO + "int f(int a, unsigned b) { return a < b; }\n")
+        times = project.cukiln("-c", f"{name}.cu", "-Xcompiler=-Wall", "--cukiln-times").stderr
+        assert "sign-compare" in times and (tool_milliseconds(times, "check unused") == 0) == (name == "b")
+
+
+def test_a_kernel_that_instantiates_a_variable_leaves_the_host_object_alone(project):
+    source = "template <class T> __device__ T last;\n__global__ void k() { last<int> = 7; }\n"
+    project.write("a.cu", source)
+    project.build("-c", "a.cu")
+    for new, stages in (("<int> = 8", DEVICE), ("<long> = 8", DEVICE | HOST)):
+        project.write("a.cu", source.replace("<int> = 7", new))
+        assert project.build("-c", "a.cu") == WHOLE | stages
+        project.build("-c", "a.cu", "-o", "uncached.o", "--cukiln-no-cache")
+        assert project.read("a.o") == project.read("uncached.o")
+
+
+def test_a_large_header_library_is_read_once_in_each_pass(project):
+    members = "".join(
+        f"    static constexpr long a_rather_long_name_for_the_constant_number_{n} = {n};\n" for n in range(25000)
+    )
+    project.write("big.h", f"struct Big {{\n{members}}};\ninline void unused(Big) {{ int idle; }}\n")
+    project.write("a.cu", '#include "big.h"\n__global__ void k(Big) {}\nvoid f() { k<<<1, 1>>>({}); }\n')
+    ours = project.cukiln("-c", "a.cu", "--no-compress", "-o", "ours.o", "--cukiln-times").stderr
+    theirs = project.nvcc("-c", "a.cu", "--no-compress").stderr
+    assert "idle" in theirs and ours.startswith(theirs)
+    assert [tool_milliseconds(ours, job) for job in ("check unused", "check other", "messages for", "finish")] == [
+        0
+    ] * 4
+    project.assert_same("a.o", "ours.o")
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang++"])
+def test_files_share_their_headers_checks_and_clangs_preamble(project, compiler):
+    project.environment["NVCC_CCBIN"] = compiler
     project.write("shared.h", "inline int unused() { return 1; }\n")
     for name in "abc":
         project.write(f"{name}/{name}.cu", '#include "../shared.h"\n' + HELLO)
         times = project.cukiln("-c", f"{name}/{name}.cu", f"-I{name}", "-MD", "-O2", "--cukiln-times").stderr
-        [check] = [line.split() for line in times.splitlines() if "check unused" in line]
-        assert ("preamble reused" in times) == (check[2] == "0") == (name != "a")
+        assert (tool_milliseconds(times, "check unused") == 0) == (name != "a")
+        assert ("preamble reused" in times) == (name != "a" and compiler != "gcc")
     dependencies = project.read("c.d")
     project.build("-c", "c/c.cu", "-Ic", "-O2", "-o", "uncached.o", "--cukiln-no-cache")
     assert project.read("c.o") == project.read("uncached.o")
@@ -182,6 +223,7 @@ def test_cache_command(built):
     built.write("shared.h", HEADER + "// changed\n")
     assert "shared.h changed" in built.cukiln("-c", "a.cu", "--cukiln-explain").stderr
     built.cukiln("--version")
+    built.cukiln("a.o")  # A link is never recorded, so it is no miss.
     rows = [line.split() for line in built.run(CUKILN, "cache").stdout.splitlines()]
     for row in ("whole command 1 2", "1 a file changed", "cicc 1 1", "1 --version"):
         assert row.split() in rows

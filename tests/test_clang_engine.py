@@ -73,6 +73,13 @@ def test_nvccs_dialect(project, execute, options):
     assert execute(options[1]).stdout == "1 2.5 3 1 1:" + (" 1 2 3 4 9 4 3 10 5" if HAS_GPU else "")
 
 
+def test_bessel_functions_in_strict_host_code(project, execute):
+    total = "j0(x) + j1(x) + jn(2, x) + y0(x) + y1(x) + yn(2, x)"
+    project.write("a.cu", f'#include <cstdio>\nint main(int n, char**) {{ double x = n; printf("%.3f", {total}); }}\n')
+    project.make("a.cu", "-std=c++17", "-o", "a.exe")
+    assert execute("a.exe").stdout == "-1.023"
+
+
 @pytest.mark.parametrize(
     "options",
     [
@@ -161,6 +168,8 @@ def test_ptx_is_embedded_and_ptxas_optimises_without_being_asked(project):
 
 @pytest.mark.parametrize("options", [[], ["-rdc=true"], ["-g", "-lineinfo"]], ids=str)
 def test_edits(project, options):
+    # Other tests fetch headers into the shared home, and a new header is a reason to rebuild.
+    project.environment["CUKILN_HOME"] = str(project / "home")
     arguments = ["-c", "a.cu", WINDOWS, *options]
     project.write("h.h", "inline int unused() { return 1; }\n")
     source = '#include "h.h"\n' + HELLO
@@ -187,6 +196,12 @@ def test_warnings_come_once_and_at_todays_lines(project):
         )
         warnings = re.findall(r".*warning.*", project.cukiln("-c", "a.cu", WINDOWS, "-Xcompiler=-Wall").stderr)
         assert len(warnings) == 1 and warnings[0].startswith(f"a.cu:{line}:") and "'spare'" in warnings[0]
+
+
+def test_ptx_with_dependencies(project):
+    project.write("a.cu", HELLO)
+    project.cukiln("-ptx", "a.cu", WINDOWS, "-MMD")
+    assert b".entry" in project.read("a.ptx") and b"a.cu" in project.read("a.d")
 
 
 def test_a_mingw_host_compiler_chooses_the_engine(project):

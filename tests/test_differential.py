@@ -82,6 +82,16 @@ def test_corpus(project, source):
     build_both(project, source)
 
 
+@pytest.mark.parametrize("options", [["-std=c++17"], ["-std=c++20", "-rdc=true"]], ids=" ".join)
+def test_the_toolkits_headers_alone(project, options):
+    """Their plain functions and constant objects leave GPU code and data, though nothing uses them."""
+    thrust = "device_vector execution_policy functional random sort universal_vector iterator/discard_iterator"
+    headers = [f"thrust/{name}.h" for name in thrust.split()] + ["cub/cub.cuh", "cooperative_groups/reduce.h"]
+    headers += [f"cuda/std/{name}" for name in ("atomic", "chrono", "complex", "iterator", "tuple")]
+    project.write("main.cu", "".join(f"#include <{header}>\n" for header in headers))
+    build_both(project, "main.cu", "-arch=sm_90", *options)
+
+
 @needs_gpu
 @pytest.mark.parametrize("source", CORPUS, ids=lambda path: path.stem)
 def test_corpus_on_a_gpu(project, source):

@@ -158,6 +158,38 @@ def test_launcher_form_and_a_link_named_nvcc(project):
 
 
 @pytest.mark.parametrize(
+    ("line", "starts"),
+    [
+        ('exec cukiln nvcc "$@"', 1),
+        (f'tool="{DROP_IN}"; exec "$tool" "$@"', 1),
+        (f'# Not cukiln\nexec {shutil.which("nvcc")} "$@"', 2),
+        (f'folder=/opt/cukiln\nexec {shutil.which("nvcc")} "$@"', 2),
+        ('exec "$COMPILER" "$@"', 3),
+    ],
+)
+def test_a_script_named_nvcc(project, line, starts):
+    """One that plainly starts cukiln is passed over. Any other is asked for its plan, and may still start cukiln."""
+    project.write("a.cu", HELLO)
+    project.write(
+        "bin/nvcc", f'#!/bin/sh\necho >>starts; [ "$(wc -l <starts)" -lt 5 ] || exit\n{line}\n', executable=True
+    )
+    path = {"PATH": f"{project / 'bin'}:{project.environment['PATH']}", "COMPILER": DROP_IN}
+    project.run(project / "bin/nvcc", "--version", env=path)
+    project.cukiln("-c", "a.cu", env=path)
+    assert len(project.read("starts")) == starts and project.output_of("a.o") == "hello\n"
+    project.write("starts", "")
+    assert "verify: a.o: same" in project.cukiln("-c", "a.cu", "--cukiln-verify", env=path).stderr
+
+
+@pytest.mark.parametrize(("named", "missing"), [("g++-99", "g++-99"), ("empty", "empty/gcc")])
+def test_a_missing_host_compiler_is_named(project, named, missing):
+    project.write("a.cu", HELLO)
+    (project / "empty").mkdir()
+    result = project.cukiln("-c", "a.cu", "-ccbin", named, check=False)
+    assert result.returncode == 1 and f"the host compiler {missing} was not found" in result.stderr
+
+
+@pytest.mark.parametrize(
     "setting",
     [f"CMAKE_CUDA_COMPILER={DROP_IN}", f"CMAKE_CUDA_COMPILER_LAUNCHER={CUKILN}"],
     ids=["compiler", "launcher"],
@@ -203,3 +235,14 @@ def test_verify_finds_a_difference(project):
     result = project.cukiln("-c", "a.cu", "-ccbin", project / "gcc", "--cukiln-verify", check=False)
     assert result.returncode == 1
     assert "only in nvcc's: sm_75 .text._Z1kPi" in result.stderr
+
+
+def test_compare_leaves_out_a_module_id_and_nothing_after_it(project):
+    source = "namespace v4 { namespace { __device__ int hidden; } }\n__global__ void k() { v4::hidden += %d; }\n"
+    project.write("a.cu", source % 1)
+    project.nvcc("-ptx", "a.cu", "-o", "theirs.ptx")
+    project.build("-ptx", "a.cu", "-o", "same.ptx")
+    project.assert_same("theirs.ptx", "same.ptx")
+    project.write("a.cu", source % 2)
+    project.build("-ptx", "a.cu", "-o", "other.ptx")
+    assert project.run(CUKILN, "compare", "same.ptx", "other.ptx", check=False).returncode == 1

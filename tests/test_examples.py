@@ -20,6 +20,7 @@ def assert_ran(result, pattern):
     ("name", "programs", "pattern"),
     [
         ("static-library", ["linux/app", "windows/app.exe"], "12 24 36"),
+        ("kernel-library", ["linux/app", "windows/app.exe"], "12 24 36"),
         ("plain-c", ["windows/app.exe"], r"filled with 42 in \d"),
         ("scan-dll", ["windows/app.exe"], "0 3 4 8 9"),
         ("host-compiler", ["linux/app"], "(?s)Clang.*Hello from the GPU"),

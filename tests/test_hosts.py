@@ -1,14 +1,9 @@
 """Host compilers and libraries that are newer than the toolkit."""
 
 import pytest
-from conftest import HAS_GPU, NO_GPU_EXIT_CODE, ROOT
+from conftest import HAS_GPU, NEW_GCC, NO_GPU_EXIT_CODE, OLD_NVCC, ROOT, needs_conda
 
 PROGRAMS = ROOT / "bench" / "hosts"
-NEW_GCC = ROOT / "build" / "hosts" / "bin" / "x86_64-conda-linux-gnu-g++"
-OLD_NVCC = ROOT / "build" / "hosts" / "bin" / "nvcc"
-needs_conda = pytest.mark.skipif(
-    not NEW_GCC.exists(), reason="needs GCC 16 and CUDA 12.4, which ./dev installs if it has micromamba"
-)
 
 
 def assert_builds_and_runs(project, *arguments, **options):

@@ -18,6 +18,8 @@ SOURCES = {
     "preprocessor warning": "#warning careful",
     "unused things": "static int a;\nstatic void b() {}\ninline void c() { int d; }\nstatic __device__ int e;",
     "static that only host code uses": "static __device__ int a;\nstatic int b;\nint f() { cudaMemcpyToSymbol(a, &b, 4); return b; }",
+    "unused variable in a used static function": "static void f() { int idle; }\ntemplate <class T> __global__ void k() {}\nvoid g() { f(); k<int><<<1, 1>>>(); }",
+    "static function that only shares a name": "static void f() {}\ntemplate <class T> __global__ void k(T) {}\nvoid g(int f) { k<<<1, 1>>>(f); }",
     "warning from both passes": "__global__ void k(unsigned* p) { unsigned u = -1; *p = u; }",
     "warning from the host compiler": 'inline void f() { printf("%s", 1); }\nvoid g(int a, unsigned b) { if (a < b) f(); }',
     "host compiler warning in unused code": "inline bool f(int a, unsigned b) { return a < b; }",
@@ -63,6 +65,13 @@ def test_a_static_loses_its_last_user(project, place, user):
         assert space or warned == (result == "2")
 
 
+def test_a_static_function_of_a_launcher_needs_no_run_for_messages(project):
+    launcher = "template <class T> __global__ void k(T) {}\nvoid launch() { k<<<1, 1>>>(helper()); }\n"
+    project.write("a.cu", "static int helper() { return 1; }\n" + launcher)
+    jobs = project.cukiln("-c", "a.cu", "--cukiln-times").stderr.splitlines()
+    assert ["kept" in job for job in jobs if "messages for" in job] == [False]
+
+
 def test_a_header_that_is_clean_in_one_file_fails_in_another(project):
     project.write("a.h", "inline int unused() { return needed; }\n")
     project.write("a.cu", 'constexpr int needed = 1;\n#include "a.h"\n')
@@ -75,3 +84,9 @@ def test_warnings_as_errors_and_resource_usage(project):
     project.write("a.cu", HELLO + "inline void f() { int idle; }\n")
     assert assert_as_nvcc(project, "-Werror", "all-warnings").returncode != 0
     assert "Compiling entry function '_Z4fillPi'" in project.cukiln("-c", "a.cu", "-res-usage").stderr
+
+
+def test_an_error_under_fatbin_with_a_dependency_file(project):
+    project.write("a.cu", "__global__ void k() { oops; }\n")
+    command = ["-fatbin", "a.cu", "-MD", *(f"-gencode=arch=compute_{n},code=sm_{n}" for n in (75, 90))]
+    assert project.cukiln(*command, check=False).stderr == project.nvcc(*command, check=False).stderr

@@ -51,7 +51,9 @@ def test_a_new_header_shadows_one_that_its_guard_skipped(project):
     assert result(project, "-Ilibrary") == "2"
 
 
-def test_a_new_header_shadows_one_in_the_preamble(project):
+@pytest.mark.parametrize("compiler", ["gcc", "clang++"])
+def test_a_new_header_shadows_one_in_the_preamble(project, compiler):
+    project.environment["NVCC_CCBIN"] = compiler
     for n in (1, 2, 3):
         project.write("a.cu", printing("VALUE", f"#ifndef VALUE\n#define VALUE {n}\n#endif"))
         assert result(project, "-I.") == str(n)

@@ -5,9 +5,9 @@ import shlex
 import shutil
 
 import pytest
-from conftest import CUKILN, HAS_GPU, HELLO
+from conftest import CUKILN, HAS_GPU, HELLO, MINGW
 
-GCC = ["x86_64-w64-mingw32-gcc", "-Wall", "-Wextra", "-Werror"]
+GCC = [MINGW, "-Wall", "-Wextra", "-Werror"]
 
 LIBRARY = """#include <cstdint>
 #include <stdexcept>

@@ -19,6 +19,11 @@ __device__ static inline void _assert(const char* text, const char* file, unsign
 /* Memory from _aligned_malloc cannot go to free, so this stays undefined on the host, as under MSVC. */
 extern "C" void* aligned_alloc(size_t alignment, size_t size);
 
+/* Of the GPU's functions, these are the ones that MinGW hides from host code under -std=c++17 and its kin. */
+#ifdef __STRICT_ANSI__
+extern "C" double j0(double), j1(double), jn(int, double), y0(double), y1(double), yn(int, double);
+#endif
+
 #ifndef TIME_UTC
 #define TIME_UTC 1
 #include <pthread_time.h>

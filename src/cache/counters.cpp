@@ -16,7 +16,7 @@ fs::path path_in(const Store& store) { return store.folder() / "counters"; }
 std::string lines_of(const Counters& counters) {
     std::string lines;
     for (const auto& [name, amount] : counters) {
-        lines += fmt::format("{}\t{}\n", amount, name);
+        lines += formatted("{}\t{}\n", amount, name);
     }
     return lines;
 }

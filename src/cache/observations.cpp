@@ -8,7 +8,9 @@
 
 #include "cache/observations.hpp"
 
-#include <fmt/format.h>
+#include "support/format.hpp"
+#include "support/os.hpp"
+#include "support/text.hpp"
 
 namespace cukiln::cache {
 namespace {
@@ -45,7 +47,7 @@ void Observations::require_settled(const std::string& path, const std::optional<
     // Some file systems round times down to whole seconds, or to two.
     constexpr std::int64_t second = 1'000'000'000;
     if (!stamp || stamp->changed_ns + (stamp->changed_ns % second == 0 ? 2 * second : 0) >= start_ns_) {
-        spoil(fmt::format("{} changed as the build ran", path));
+        spoil(formatted("{} changed as the build ran", path));
     }
 }
 
@@ -64,8 +66,13 @@ void Observations::use_stamp(const std::string& path) {
 }
 
 bool Observations::probe(const std::string& path) {
-    // One missing folder answers for every path below it.
-    for (std::size_t slash = path.find('/', 1); slash != std::string::npos; slash = path.find('/', slash + 1)) {
+    // One missing folder answers for every path below it. But Windows resolves `..` without looking, and a server's
+    // name is no folder.
+    const std::size_t start = !os::is_windows                          ? 1
+                              : starts_with_any(path, {"//", R"(\\)"}) ? path.size()
+                              : contains(path, "..")                   ? path.rfind("..")
+                                                                       : 1;
+    for (std::size_t slash = path.find('/', start); slash != std::string::npos; slash = path.find('/', slash + 1)) {
         if (const std::string folder = path.substr(0, slash); !stamp(folder)) {
             records_.try_emplace(folder, "A");
             return false;
@@ -85,6 +92,30 @@ std::string Observations::serialize() const {
         fields.push_back(record);
     }
     return pack(fields);
+}
+
+std::string Observations::for_other_machines(const Rename& rename) const {
+    Fields fields;
+    for (const auto& [path, record] : records_) {
+        append(fields, {rename(path), record.substr(0, 1 + digest_size)});
+    }
+    return pack(fields);
+}
+
+bool Observations::adopt(std::string_view from_other_machine, const Rename& rename) {
+    const Fields fields = unpack(from_other_machine).value_or(Fields{""});
+    for (std::size_t at = 0; at + 1 < fields.size(); at += 2) {
+        const std::string path = rename(fields[at]);
+        if (fields[at + 1].starts_with('R')) {
+            read(path);
+        } else {
+            records_.try_emplace(path, presence(stamp(path)));
+        }
+        if (records_[path].substr(0, 1 + digest_size) != fields[at + 1]) {
+            return false;
+        }
+    }
+    return fields.size() % 2 == 0;
 }
 
 std::optional<Change> first_change(std::string_view serialized) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "cache/fields.hpp"
@@ -31,6 +32,12 @@ public:
     /// Empty if the record can be trusted.
     [[nodiscard]] const std::string& spoiled() const { return spoiled_; }
     [[nodiscard]] std::string serialize() const;
+
+    using Rename = std::function<std::string(std::string_view path)>;
+    /// Without stamps, which mean nothing there.
+    [[nodiscard]] std::string for_other_machines(const Rename& rename) const;
+    /// Makes the same observations here. False if any comes out differently.
+    bool adopt(std::string_view from_other_machine, const Rename& rename);
 
 private:
     const std::optional<Stamp>& stamp(const std::string& path);

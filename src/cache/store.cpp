@@ -12,10 +12,10 @@
 #include <zstd.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
 #include "support/error.hpp"
+#include "support/user_folders.hpp"
 
 namespace cukiln::cache {
 namespace {
@@ -58,11 +58,10 @@ std::vector<StoredFile> stored_files(const fs::path& folder) {
 std::int64_t parse_size(std::string_view text) {
     double number = -1;
     const char* const unit = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
-    std::string suffix(unit, text.data() + text.size());
-    std::ranges::transform(suffix, suffix.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
+    const std::string suffix = upper_case({unit, text.data() + text.size()});
     for (const std::string_view prefix : {"", "K", "M", "G", "T"}) {
         if (number >= 0 && number < 1e18 &&
-            one_of(trim(suffix), {prefix, fmt::format("{}B", prefix), fmt::format("{}IB", prefix)})) {
+            one_of(trim(suffix), {prefix, formatted("{}B", prefix), formatted("{}IB", prefix)})) {
             return static_cast<std::int64_t>(number);
         }
         number *= 1024;
@@ -73,13 +72,8 @@ std::int64_t parse_size(std::string_view text) {
 std::optional<Store> Store::open(const Environment& environment) {
     const std::string size = value_of(environment, "CUKILN_CACHE_SIZE");
     const std::int64_t limit = parse_size(size.empty() ? "5G" : size);
-    for (const auto& [variable, below] :
-         {std::pair{"CUKILN_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "cukiln"}, {"HOME", ".cache/cukiln"}}) {
-        if (const fs::path base = value_of(environment, variable); !base.empty()) {
-            return Store(base / below, limit);
-        }
-    }
-    return std::nullopt;
+    const fs::path folder = user_folder(UserFolder::Cache, environment);
+    return folder.empty() ? std::nullopt : std::optional(Store(folder, limit));
 }
 
 fs::path Store::path_of(const Digest& key) const {
@@ -87,39 +81,47 @@ fs::path Store::path_of(const Digest& key) const {
     return folder_ / "entries" / hex.substr(0, 2) / hex.substr(2);
 }
 
-std::optional<Fields> Store::get(const Digest& key) const {
-    const fs::path path = path_of(key);
-    const std::optional<std::string> file = try_read_file(path);
-    if (!file || !file->starts_with(header) || file->size() < header.size() + checksum_size) {
+std::string encode_entry(const Digest& key, std::span<const std::string> fields) {
+    const std::string packed = pack(fields);
+    std::string frame(packed.size() > largest_entry ? 0 : ZSTD_compressBound(packed.size()), '\0');
+    const std::size_t size = ZSTD_compress(frame.data(), frame.size(), packed.data(), packed.size(), compression_level);
+    if (ZSTD_isError(size) != 0) {
+        throw Error("an entry is over 2 GiB");
+    }
+    frame.resize(size);
+    return formatted("{}{}{}", header, checksum(key, frame), frame);
+}
+
+std::optional<Fields> decode_entry(const Digest& key, std::string_view bytes) {
+    if (!bytes.starts_with(header) || bytes.size() < header.size() + checksum_size) {
         return std::nullopt;
     }
-    const std::string_view frame = std::string_view(*file).substr(header.size() + checksum_size);
+    const std::string_view frame = bytes.substr(header.size() + checksum_size);
     const auto size = ZSTD_getFrameContentSize(frame.data(), frame.size());
-    if (file->compare(header.size(), checksum_size, checksum(key, frame)) != 0 || size > largest_entry) {
+    if (bytes.substr(header.size(), checksum_size) != checksum(key, frame) || size > largest_entry) {
         return std::nullopt;
     }
     std::string packed(size, '\0');
-    if (ZSTD_decompress(packed.data(), packed.size(), frame.data(), frame.size()) != size) {
-        return std::nullopt;
+    return ZSTD_decompress(packed.data(), packed.size(), frame.data(), frame.size()) == size ? unpack(packed)
+                                                                                             : std::nullopt;
+}
+
+std::optional<Fields> Store::get(const Digest& key) const {
+    const fs::path path = path_of(key);
+    std::optional<Fields> fields = decode_entry(key, try_read_file(path).value_or(""));
+    if (std::error_code ignored; fields) {
+        fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
     }
-    std::error_code ignored;
-    fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
-    return unpack(packed);
+    return fields;
 }
 
 void Store::put(const Digest& key, std::span<const std::string> fields) const {
-    const std::string packed = pack(fields);
-    std::string frame(ZSTD_compressBound(packed.size()), '\0');
-    const std::size_t size = ZSTD_compress(frame.data(), frame.size(), packed.data(), packed.size(), compression_level);
-    if (packed.size() > largest_entry || ZSTD_isError(size) != 0) {
-        return;
-    }
-    frame.resize(size);
     const fs::path path = path_of(key);
     try {
+        const std::string bytes = encode_entry(key, fields);
         create_private_folders(path.parent_path());
-        replace_file(path, fmt::format("{}{}{}", header, checksum(key, frame), frame), Access::Private);
-        account_for(header.size() + checksum_size + size);
+        replace_file(path, bytes, Access::Private);
+        account_for(bytes.size());
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a cache that cannot be written costs time only.
     }
 }

@@ -38,6 +38,10 @@ private:
     std::int64_t size_limit_;
 };
 
+/// An entry's bytes: compressed, with a checksum that ties them to the key.
+std::string encode_entry(const Digest& key, std::span<const std::string> fields);
+std::optional<Fields> decode_entry(const Digest& key, std::string_view bytes);
+
 /// Reads a size such as `500M` or `5G`.
 std::int64_t parse_size(std::string_view text);
 

@@ -2,6 +2,7 @@
 
 #include "cache/counters.hpp"
 #include "support/error.hpp"
+#include "support/os.hpp"
 
 namespace cukiln::cli {
 namespace {
@@ -9,20 +10,21 @@ namespace {
 cache::Store open_store() {
     std::optional<cache::Store> store = cache::Store::open(current_environment());
     if (!store) {
-        throw Error("there is no cache folder, because HOME is not set. Name one in CUKILN_CACHE_DIR.");
+        throw Error("there is no cache folder, because {} is not set. Name one in CUKILN_CACHE_DIR.",
+                    os::home_variable);
     }
     return std::move(*store);
 }
 
 std::string size_text(std::int64_t bytes) {
     const double mebibytes = static_cast<double>(bytes) / (1 << 20);
-    return mebibytes >= 1024 ? fmt::format("{:.1f} GiB", mebibytes / 1024) : fmt::format("{:.1f} MiB", mebibytes);
+    return mebibytes >= 1024 ? formatted("{:.1f} GiB", mebibytes / 1024) : formatted("{:.1f} MiB", mebibytes);
 }
 
 std::string size_line(const cache::Store& store) {
     const cache::Usage usage = store.usage();
-    return fmt::format("size:    {} of {}, in {} entries\n", size_text(usage.bytes), size_text(store.size_limit()),
-                       usage.entries);
+    return formatted("size:    {} of {}, in {} entries\n", size_text(usage.bytes), size_text(store.size_limit()),
+                     usage.entries);
 }
 
 struct StageCounts {
@@ -44,17 +46,17 @@ void show_cache() {
             stages[parts[1]].hits += amount;
         } else if (parts.size() == 3 && parts[0] == "miss") {
             stages[parts[1]].misses += amount;
-            stages[parts[1]].reasons += fmt::format("{:>32}  {}\n", amount, parts[2]);
+            stages[parts[1]].reasons += formatted("{:>32}  {}\n", amount, parts[2]);
         } else if (parts.size() == 2 && parts[0] == "bypass") {
-            bypasses += fmt::format("{:>8}  {}\n", amount, parts[1]);
+            bypasses += formatted("{:>8}  {}\n", amount, parts[1]);
         }
     }
-    std::string text = fmt::format("folder:  {}\n{}saved:   {:.1f} s of compiler time\nretried: {} files, unsliced\n",
-                                   store.folder().string(), size_line(store),
-                                   static_cast<double>(counters["saved ms"]) / 1e3, counters["unsliced retries"]);
-    text += stages.empty() ? "" : fmt::format("\n{:<16}{:>8}{:>8}\n", "stage", "hits", "misses");
+    std::string text = formatted("folder:  {}\n{}saved:   {:.1f} s of compiler time\nretried: {} files, unsliced\n",
+                                 store.folder().string(), size_line(store),
+                                 static_cast<double>(counters["saved ms"]) / 1e3, counters["unsliced retries"]);
+    text += stages.empty() ? "" : formatted("\n{:<16}{:>8}{:>8}\n", "stage", "hits", "misses");
     for (const auto& [stage, counts] : stages) {
-        text += fmt::format("{:<16}{:>8}{:>8}\n{}", stage, counts.hits, counts.misses, counts.reasons);
+        text += formatted("{:<16}{:>8}{:>8}\n{}", stage, counts.hits, counts.misses, counts.reasons);
     }
     print({bypasses.empty() ? text : text + "\nleft to nvcc\n" + bypasses, ""});
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "nvrtc/prepare.hpp"
 #include "package/request.hpp"
 
 namespace cukiln::cli {
@@ -17,12 +18,30 @@ void build_command(const package::Choices& choices, const Words& arguments);
 enum class Flags : std::uint8_t { All, Compile, Link, Dlls };
 void flags_command(const package::Choices& choices, const Words& arguments, Flags wanted);
 
+void kernels_command(const package::Choices& choices, const std::string& prefix, const Words& arguments);
+void loader_command(const std::string& toolkit, const std::string& output);
+
+int prepare_command(const package::Choices& choices, nvrtc::Preparation preparation);
+/// In a process that can load NVRTC.
+int run_preparation(const nvrtc::Preparation& preparation, const Environment& environment);
+void bundle_command(const package::Choices& choices, const std::string& application, const std::string& output,
+                    const Words& extras);
+
+void inspect_command(const std::string& file, const Words& architectures, bool all_kernels, bool as_json);
+/// `arguments` are files to check, or else nvcc's options. `gpus` and `driver` take the place of this machine's.
+int doctor_command(const package::Choices& choices, const Words& arguments, const Words& gpus,
+                   const std::string& driver, bool as_json);
+void clangd_command(const Words& arguments);
+
 void list_sdks(bool available);
 void fetch_sdk(const std::string& version, const std::string& target, const Words& parts);
 void remove_sdk(const std::string& version, const std::string& target);
 
 /// cukiln's own commands, with their help.
 int own_command(Words arguments);
+
+/// With each `@FILE` replaced by the words in that file, which are quoted as on a Windows command line.
+Words with_response_files(Words words);
 
 /// Runs a command as a program's `main` does: errors become messages, and a deferred interrupt ends the process.
 int run_main(int argc, char** argv, int (*command)(const Words&));

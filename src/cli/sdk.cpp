@@ -14,12 +14,14 @@ Sdk sdk_named(const std::string& version, const std::string& target) {
     if (toolchain::text_of(numbers) != version) {
         throw Error("'{}' is not a CUDA version. Write one such as 13 or 13.0.", version);
     }
-    return {numbers, !target.empty() && is_windows(toolchain::parse_target(target)) ? System::Windows : System::Linux};
+    return {numbers, target.empty()                                ? toolchain::own_system()
+                     : is_windows(toolchain::parse_target(target)) ? System::Windows
+                                                                   : System::Linux};
 }
 
 std::string describe(const Sdk& sdk, const Environment& environment) {
-    return fmt::format("CUDA {} for {}, in {}: {}\n", toolchain::text_of(sdk.version), name_of(sdk.system),
-                       sdk_folder(sdk, environment).string(), fmt::join(parts_of(sdk, environment), ", "));
+    return formatted("CUDA {} for {}, in {}: {}\n", toolchain::text_of(sdk.version), name_of(sdk.system),
+                     sdk_folder(sdk, environment).string(), join(parts_of(sdk, environment), ", "));
 }
 
 }  // namespace
@@ -30,8 +32,7 @@ void list_sdks(bool available) {
     std::string text;
     if (available) {
         for (const toolchain::Version& version : toolchain::available_versions(environment)) {
-            text +=
-                fmt::format("{:<6}{}\n", toolchain::text_of(version), version[0] < 13 ? "windows" : "linux, windows");
+            text += formatted("{:<6}{}\n", toolchain::text_of(version), version[0] < 13 ? "windows" : "linux, windows");
         }
     } else {
         for (const Sdk& sdk : toolchain::fetched_sdks(environment)) {
@@ -46,7 +47,7 @@ void list_sdks(bool available) {
 void fetch_sdk(const std::string& version, const std::string& target, const Words& parts) {
     const Environment environment = current_environment();
     defer_interrupts();
-    const Sdk sdk = toolchain::fetch_sdk(sdk_named(version, target), parts, environment);
+    const Sdk sdk = toolchain::fetch_sdk(sdk_named(version, target), parts, environment, target.empty());
     print({describe(sdk, environment) + "It comes under NVIDIA's licence, which is in that folder's licences/.\n", ""});
 }
 

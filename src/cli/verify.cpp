@@ -5,6 +5,7 @@
 #include "plan/compile.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "toolchain/nvcc.hpp"
 
 namespace cukiln::cli {
 namespace {
@@ -36,7 +37,8 @@ int verify_command(const std::string& nvcc, const plan::Invocation& invocation, 
     with_nvcc["CUKILN_NVCC"] = nvcc;
     const fs::path drop_in = fs::path(own_program_path()).replace_filename("cukiln-nvcc");
     auto ours = build_into(work.path() / "cukiln", {drop_in.string()}, invocation, with_nvcc);
-    const auto theirs = build_into(work.path() / "nvcc", {nvcc}, invocation, environment);
+    const auto theirs =
+        build_into(work.path() / "nvcc", {nvcc}, invocation, toolchain::for_starting(nvcc, environment));
     if (theirs.empty()) {
         throw Error(
             "verify: the output could not be moved aside for comparison. Give -o on the command line, not in an option "
@@ -48,7 +50,7 @@ int verify_command(const std::string& nvcc, const plan::Invocation& invocation, 
             throw Error("verify: {}: {}\nBuild this file with --cukiln-no-slice, and please report it.", name,
                         comparison.report);
         }
-        print({"", fmt::format("cukiln: verify: {}: {}\n", name, comparison.report)});
+        print({"", formatted("cukiln: verify: {}: {}\n", name, comparison.report)});
     }
     return 0;
 }

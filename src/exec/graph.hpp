@@ -10,6 +10,8 @@ namespace cukiln::exec {
 
 using JobId = std::size_t;
 
+using Sizes = std::map<std::string, std::size_t>;
+
 /// What a job tells the user about its run.
 struct JobLog {
     double start_seconds = 0;  ///< Since the graph started.
@@ -18,6 +20,8 @@ struct JobLog {
     std::size_t lane = 0;    ///< Jobs that ran at the same time have different lanes.
     bool ran = false;
     Words notes;
+    Sizes headers;  ///< These two are filled in for --cukiln-log alone.
+    Sizes kernels;
 };
 
 struct Job {

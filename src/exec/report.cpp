@@ -1,9 +1,8 @@
 #include "exec/report.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <nlohmann/json.hpp>
+
+#include "support/format.hpp"
 
 namespace cukiln::exec {
 
@@ -11,20 +10,20 @@ std::string graph_text(const Graph& graph) {
     std::string text;
     for (JobId id = 0; id < graph.jobs.size(); ++id) {
         const Job& job = graph.jobs[id];
-        text += fmt::format("{:>3}  {}{}\n", id, job.name,
-                            job.needs.empty() ? "" : fmt::format("  <- {}", fmt::join(job.needs, ", ")));
-        text += job.command.empty() ? "" : fmt::format("       {}\n", job.command);
+        text += formatted("{:>3}  {}{}\n", id, job.name,
+                          job.needs.empty() ? "" : formatted("  <- {}", join(job.needs, ", ")));
+        text += job.command.empty() ? "" : formatted("       {}\n", job.command);
     }
     return text;
 }
 
 std::string times_text(const Graph& graph, const GraphRun& run) {
-    std::string text = fmt::format("{:>8} {:>8} {:>8}  {}\n", "start ms", "wall ms", "tool ms", "job");
+    std::string text = formatted("{:>8} {:>8} {:>8}  {}\n", "start ms", "wall ms", "tool ms", "job");
     for (JobId id = 0; id < graph.jobs.size(); ++id) {
         if (const JobLog& log = run.logs[id]; log.ran) {
-            text += fmt::format("{:8.0f} {:8.0f} {:8.0f}  {}{}\n", log.start_seconds * 1e3, log.wall_seconds * 1e3,
-                                log.cpu_seconds * 1e3, graph.jobs[id].name,
-                                log.notes.empty() ? "" : fmt::format(" ({})", fmt::join(log.notes, "; ")));
+            text += formatted("{:8.0f} {:8.0f} {:8.0f}  {}{}\n", log.start_seconds * 1e3, log.wall_seconds * 1e3,
+                              log.cpu_seconds * 1e3, graph.jobs[id].name,
+                              log.notes.empty() ? "" : formatted(" ({})", join(log.notes, "; ")));
         }
     }
     return text;

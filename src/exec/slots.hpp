@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 
 #include "support/process.hpp"
 
@@ -14,16 +15,22 @@ using Slot = std::shared_ptr<void>;
 class Slots {
 public:
     Slots(const Environment& environment, std::size_t most_jobs);
-    ~Slots();
-    Slots(const Slots&) = delete;
-    Slots& operator=(const Slots&) = delete;
 
     /// For a second or later job. Null if none is free now. Any thread may ask.
     Slot try_acquire();
 
 private:
-    struct State;
-    std::unique_ptr<State> state_;
+    /// `address` is as MAKEFLAGS has it. The function takes a token if one is free, and is empty if make is not there.
+    static std::function<Slot()> open_jobserver(std::string_view address);
+    static Slot claim_core();
+    Slot acquire();
+
+    std::size_t most_jobs_;
+    Slot own_core_;
+    std::function<Slot()> take_token_;
+    std::mutex mutex_;
+    /// Each slot that is out holds a copy.
+    std::shared_ptr<bool> counter_ = std::make_shared<bool>();
 };
 
 }  // namespace cukiln::exec

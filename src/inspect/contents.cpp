@@ -1,21 +1,30 @@
 #include "inspect/contents.hpp"
 
-#include <fmt/format.h>
-
 #include <charconv>
+#include <utility>
 
-#include "support/elf.hpp"
+#include "inspect/cubin.hpp"
+#include "support/format.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace cukiln::inspect {
 namespace {
 
-constexpr std::uint16_t cuda_machine = 190;
+/// The least length of the private scope's name that starts `text`, such as `_INTERNAL_<hash>_<n>_<file name of n
+/// letters>_<more>`. It is 0 for other text.
+std::size_t least_length_of_scope(std::string_view text) {
+    constexpr std::size_t hash_size = 9;
+    for (const std::string_view tag : {"_INTERNAL_", "_GLOBAL__N__"}) {
+        if (const std::size_t at = tag.size() + hash_size; text.starts_with(tag) && at < text.size()) {
+            return at + static_cast<std::size_t>(leading_number(text.substr(at)));
+        }
+    }
+    return 0;
+}
 
 /// Cuts out module ids, which a mangled name holds after their length: `30_INTERNAL_<id>` or `__nv_static_21_<id>`.
 std::string without_module_ids(std::string_view text) {
-    constexpr std::string_view static_tag = "__nv_static_";
     std::string even;
     for (std::size_t at = 0; at < text.size();) {
         std::size_t length = 0;
@@ -23,8 +32,15 @@ std::string without_module_ids(std::string_view text) {
         const auto digits =
             static_cast<std::size_t>(std::from_chars(start, text.data() + text.size(), length).ptr - start);
         const std::string_view rest = text.substr(at + digits);
-        if (digits > 0 && (even.ends_with(static_tag) || starts_with_any(rest, {"_INTERNAL_", "_GLOBAL__N_"}))) {
-            at += digits + std::min(length + (even.ends_with(static_tag) ? 1 : 0), rest.size());
+        const std::size_t least = digits > 0 ? least_length_of_scope(rest) : 0;
+        // The name before may end in a digit, as in `3__4` and `37_GLOBAL__N__<id>`.
+        const bool starts_early =
+            least > 0 && digits > 1 && std::cmp_greater_equal(leading_number(text.substr(at + 1)), least);
+        if (digits > 0 && even.ends_with("__nv_static_")) {
+            at += digits + std::min(length, rest.size()) + 1;
+            even += '#';
+        } else if (least > 0 && !starts_early) {
+            at += digits + std::min(length, rest.size());
             even += '#';
         } else if (digits > 0 && rest.starts_with("__device_stub_")) {
             at += digits;  // The length of a name that may hold an id.
@@ -36,15 +52,12 @@ std::string without_module_ids(std::string_view text) {
 }
 
 void add_cubin(const elf::File& cubin, Contents& contents) {
-    constexpr int first_abi_with_moved_field = 8;
-    const unsigned architecture =
-        (cubin.abi_version >= first_abi_with_moved_field ? cubin.flags >> 8U : cubin.flags) & 0xffU;
+    const unsigned architecture = architecture_of(cubin);
     for (const elf::Section& section : cubin.sections) {
         if (starts_with_any(section.name, {".text.", ".nv.shared.", ".nv.constant", ".nv.global"})) {
             const bool is_empty_space = section.name.starts_with(".nv.shared.") || section.name == ".nv.global";
-            contents.gpu_code.insert(fmt::format("sm_{} {}: {} bytes, {}", architecture,
-                                                 without_module_ids(section.name), section.size,
-                                                 digest_of(is_empty_space ? "" : section.bytes).hex()));
+            contents.gpu_code.insert(formatted("sm_{} {}: {} bytes, {}", architecture, without_module_ids(section.name),
+                                               section.size, digest_of(is_empty_space ? "" : section.bytes).hex()));
         }
     }
 }
@@ -61,12 +74,12 @@ void add_symbols(const elf::File& object, Contents& contents) {
                 (kind == "weak" &&
                  (symbol.is_function || starts_with_any(symbol.name, {"_ZT", "_ZZ", "_ZGVZ", "DW.ref."})));
             (is_incidental ? contents.incidental_symbols : contents.host_symbols)
-                .insert(fmt::format("{} {}", kind, without_module_ids(symbol.name)));
+                .insert(formatted("{} {}", kind, without_module_ids(symbol.name)));
         }
     }
     for (const elf::Section& section : object.sections) {
         if (starts_with_any(section.name, {".init_array", ".fini_array"})) {
-            contents.host_symbols.insert(fmt::format("{} of {} bytes", section.name, section.size));
+            contents.host_symbols.insert(formatted("{} of {} bytes", section.name, section.size));
         }
     }
 }
@@ -78,7 +91,7 @@ std::string extras(const std::set<std::string>& own, std::string_view label, con
     std::ranges::set_difference(own, other, std::back_inserter(only));
     std::string text;
     for (std::size_t at = 0; at < std::min(only.size(), shown); ++at) {
-        text += fmt::format("\n  only in {}: {}", label, only[at]);
+        text += formatted("\n  only in {}: {}", label, only[at]);
     }
     return text;
 }
@@ -97,10 +110,9 @@ Comparison compare(const Contents& first, std::string_view first_label, const Co
         return {false, "different:" + found};
     }
     const std::string incidental = differences(&Contents::incidental_symbols);
-    return {true,
-            fmt::format("same: {} {}, {} host symbols{}{}", (first.*gpu_part).size(),
-                        has_machine_code ? "GPU code and data sections" : "PTX modules", first.host_symbols.size(),
-                        incidental.empty() ? "" : "; the host compiler inlined differently:", incidental)};
+    return {true, formatted("same: {} {}, {} host symbols{}{}", (first.*gpu_part).size(),
+                            has_machine_code ? "GPU code and data sections" : "PTX modules", first.host_symbols.size(),
+                            incidental.empty() ? "" : "; the host compiler inlined differently:", incidental)};
 }
 
 Contents contents_of(std::string_view bytes) {
@@ -113,7 +125,7 @@ Contents contents_of(std::string_view bytes) {
     for (std::size_t at = 0; (at = bytes.find("\n.version ", at)) != std::string_view::npos; ++at) {
         const std::string_view module = bytes.substr(at, bytes.find('\0', at) - at);
         if (contains(module, "\n.target ")) {
-            contents.ptx.insert(fmt::format("PTX {}", digest_of(without_module_ids(module)).hex()));
+            contents.ptx.insert(formatted("PTX {}", digest_of(without_module_ids(module)).hex()));
         }
     }
     return contents;

@@ -8,11 +8,12 @@ namespace cukiln::inspect {
 
 /// What two builds of one source must agree on, as one line for each thing. Names of private scopes are evened out.
 struct Contents {
-    std::set<std::string>
-        gpu_code;               ///< Each function's instructions and each data section, in every uncompressed cubin.
-    std::set<std::string> ptx;  ///< One digest for each uncompressed PTX module.
-    std::set<std::string>
-        host_symbols;  ///< What the file exports, its shared variables, and how many initialisers it runs.
+    /// Each function's instructions and each data section, in every uncompressed cubin.
+    std::set<std::string> gpu_code;
+    /// One digest for each uncompressed PTX module.
+    std::set<std::string> ptx;
+    /// What the file exports, its shared variables, and how many initialisers it runs.
+    std::set<std::string> host_symbols;
     /// Inline functions, their tables and undefined symbols. Which ones remain is up to the host optimiser.
     std::set<std::string> incidental_symbols;
 };

@@ -3,7 +3,9 @@
 #include <array>
 #include <set>
 
+#include "plan/command/dryrun.hpp"
 #include "support/error.hpp"
+#include "support/os.hpp"
 
 namespace cukiln::package {
 namespace {
@@ -28,7 +30,7 @@ std::string bare(std::string_view name) {
 
 void check(std::string_view name, const std::vector<std::string_view>& valid, const Toolkit& toolkit) {
     const std::string number = std::to_string(leading_number(bare(name)));
-    const bool is_well_formed = one_of(bare(name), {number, number + "a", number + "f"});
+    const bool is_well_formed = toolchain::is_architecture(bare(name));
     if (is_well_formed && std::ranges::count(valid, "sm_" + number) > 0) {
         return;
     }
@@ -39,55 +41,72 @@ void check(std::string_view name, const std::vector<std::string_view>& valid, co
         }
     }
     throw Error("unknown architecture '{}'. CUDA {} has {}, and native, all and all-major.", name,
-                toolchain::text_of(toolkit.version), fmt::join(valid, ", "));
+                toolchain::text_of(toolkit.version), join(valid, ", "));
+}
+
+std::string listing_of(const Toolkit& toolkit, const Environment& environment) {
+    const Output said = plan::run_without_host_compiler(toolkit.nvcc, {"--list-gpu-code"}, {}, environment).output;
+    return os::is_windows ? said.err : said.out;
 }
 
 }  // namespace
 
 void check_architectures(const Words& values, const Toolkit& toolkit, const Environment& environment) {
-    const std::string listing =
-        values.empty() ? "" : run_process({toolkit.nvcc, "--list-gpu-code"}, environment).output.out;
+    const std::string listing = values.empty() ? "" : listing_of(toolkit, environment);
     for (const std::string& value : values) {
         for (const std::string_view name : split(value, ",=[]\"\\ ")) {
             if (!one_of(name, {"arch", "code", "native", "all", "all-major"})) {
-                check(name, split(listing, "\n"), toolkit);
+                check(name, split(listing, "\r\n"), toolkit);
             }
         }
     }
 }
 
 std::string native_architectures(const Toolkit& toolkit, const Environment& environment) {
-    const std::string query = (toolkit.programs / "__nvcc_device_query").string();
+    const std::string query = program_file((toolkit.programs / "__nvcc_device_query").string());
     const ProcessResult answer = stamp_of(query) ? run_process({query}, environment) : ProcessResult{};
     return answer.exit_code == 0 ? std::string(trim(answer.output.out)) : "";
 }
 
-Words architecture_options(std::string_view list, const Toolkit& toolkit, const Environment& environment) {
-    if (one_of(list, {"all", "all-major"})) {
-        return {fmt::format("-arch={}", list)};
-    }
+Words architectures_in(std::string_view list, const Toolkit& toolkit, const Environment& environment) {
+    const bool is_all = one_of(list, {"all", "all-major"});
     const std::string native = contains(list, "native") ? native_architectures(toolkit, environment) : "none";
     if (native.empty()) {
         throw Error("--arch native needs a GPU and its driver, and this machine has none. Name one, as in --arch 90.");
     }
-    const std::string names = replace_all(list, "native", native);
-    check_architectures({names}, toolkit, environment);
+    const std::string names = is_all ? listing_of(toolkit, environment) : replace_all(list, "native", native);
+    check_architectures(is_all ? Words{} : Words{names}, toolkit, environment);
     std::set<std::pair<int, std::string>> sorted;
-    for (const std::string_view name : split(names, ", ")) {
+    for (const std::string_view name : split(names, ", \r\n")) {
         sorted.emplace(leading_number(bare(name)), bare(name));
     }
     if (sorted.empty() || sorted.begin()->first == 0) {
         throw Error("--arch takes all, all-major, or a list such as 80,90; not '{}'.", list);
     }
-    if (sorted.size() == 1) {
-        return {"-arch=sm_" + sorted.begin()->second};
+    Words architectures;
+    for (const auto& [number, name] : sorted) {
+        if (list != "all-major" || architectures.empty() || number % 10 == 0) {
+            architectures.push_back(name);
+        }
+    }
+    return architectures;
+}
+
+Words options_for(const Words& architectures) {
+    if (architectures.size() == 1) {
+        return {"-arch=sm_" + architectures[0]};
     }
     Words options;
-    for (const auto& [number, name] : sorted) {
-        options.push_back(fmt::format("-gencode=arch=compute_{0},code=sm_{0}", name));
+    for (const std::string& name : architectures) {
+        options.push_back(formatted("-gencode=arch=compute_{0},code=sm_{0}", name));
     }
-    options.push_back(fmt::format("-gencode=arch=compute_{0},code=compute_{0}", sorted.rbegin()->second));
+    options.push_back(formatted("-gencode=arch=compute_{0},code=compute_{0}", architectures.back()));
     return options;
+}
+
+Words architecture_options(std::string_view list, const Toolkit& toolkit, const Environment& environment) {
+    return one_of(list, {"all", "all-major"}) ? Words{formatted("-arch={}", list)}
+                                              : options_for(architectures_in(list, toolkit, environment));
 }
 
 }  // namespace cukiln::package

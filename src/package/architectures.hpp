@@ -4,7 +4,11 @@
 
 namespace cukiln::package {
 
-/// nvcc's options for a list such as `80,sm_90a,native`: machine code for each, and PTX for the newest.
+/// The architectures that a list such as `80,sm_90a,native` or `all-major` stands for, oldest first: `80`, `90a`.
+Words architectures_in(std::string_view list, const Toolkit& toolkit, const Environment& environment);
+/// nvcc's options for machine code for each, and PTX for the newest.
+Words options_for(const Words& architectures);
+/// The same for a list, which keeps nvcc's own meaning if it is `all` or `all-major`.
 Words architecture_options(std::string_view list, const Toolkit& toolkit, const Environment& environment);
 
 /// Checks the values of -arch, -code and -gencode against what the toolkit can build.

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "exec/scheduler.hpp"
+#include "inspect/findings.hpp"
 #include "package/link.hpp"
 #include "package/windows_runtime.hpp"
 #include "support/error.hpp"
@@ -13,7 +14,7 @@ namespace {
 
 /// What ptxas and the front ends say of code that uses another file's device functions or variables.
 bool needs_device_link(const plan::StepResult& result) {
-    const std::string& text = result.output.err;
+    const std::string text = result.output.out + result.output.err;
     return contains(text, "Unresolved extern") || contains(text, "is treated as a static definition") ||
            contains(text, "requires separate compilation mode") || contains(text, "ignoring extern qualifier");
 }
@@ -23,8 +24,8 @@ std::string object_for(const Workshop& workshop, std::size_t index) {
     const std::vector<Source>& sources = workshop.request.sources;
     const auto name_of = [](const Source& source) { return fs::path(source.path).filename().string(); };
     const auto earlier = std::ranges::count(std::span(sources).first(index), name_of(sources[index]), name_of);
-    return workshop.file(
-        fmt::format("{}{}.o", name_of(sources[index]), earlier == 0 ? "" : fmt::format("-{}", earlier + 1)));
+    return workshop.file(formatted("{}{}{}", name_of(sources[index]), earlier == 0 ? "" : formatted("-{}", earlier + 1),
+                                   workshop.request.invocation.uses_msvc ? ".obj" : ".o"));
 }
 
 /// False, with nothing shown, if the sources turn out to need relocatable device code.
@@ -36,7 +37,7 @@ bool compile_sources(Workshop& workshop) {
     for (std::size_t index = 0; index < sources.size(); ++index) {
         graph.add({sources[index].path, "", {}, [&, index](exec::JobLog&) {
                        const Source& source = sources[index];
-                       workshop.progress.show(fmt::format("[{}/{}] {}", ++started, sources.size(), source.path));
+                       workshop.progress.show(formatted("[{}/{}] {}", ++started, sources.size(), source.path));
                        results[index] = workshop.nvcc("-c", source, object_for(workshop, index));
                        return results[index].exit_code == 0 &&
                               (workshop.is_relocatable || !needs_device_link(results[index]));
@@ -55,15 +56,43 @@ bool compile_sources(Workshop& workshop) {
     return true;
 }
 
+void link(Workshop& workshop, const Words& objects, const WindowsRuntime& runtime) {
+    const Request& request = workshop.request;
+    if (request.kind == Kind::Object && objects.size() == 1) {
+        write_file(workshop.product(request.output), read_file(objects[0]));
+    } else if (request.invocation.uses_msvc) {
+        link_with_msvc(workshop, objects);
+    } else if (is_windows(request.target())) {
+        link_for_windows(workshop, objects, runtime);
+    } else {
+        link_for_linux(workshop, objects);
+    }
+}
+
+/// What `cukiln doctor` would say of the link's inputs. The device link is ours to do, so it is not the user's fault.
+std::string explain_link(const Workshop& workshop, Words files) {
+    append(files, workshop.request.libraries);
+    std::string text;
+    try {
+        for (const inspect::Finding& finding : inspect::check_files(files, {}, workshop.environment)) {
+            text += finding.check == "device-link" ? "" : replace_all(finding.text(), workshop.file(""), "");
+        }
+    } catch (const Error& unreadable) {
+        text = unreadable.what();
+    }
+    return text;
+}
+
 }  // namespace
 
 void build(const Request& request, const Environment& environment) {
     defer_interrupts();
     Workshop workshop(request, environment);
     // It comes first, since it may bring headers.
-    const WindowsRuntime runtime = is_windows(request.target()) && request.kind != Kind::Object
-                                       ? windows_runtime(request.toolkit, request.invocation, environment)
-                                       : WindowsRuntime{};
+    const WindowsRuntime runtime =
+        is_windows(request.target()) && request.kind != Kind::Object && !request.invocation.uses_msvc
+            ? windows_runtime(request.toolkit, request.invocation, environment)
+            : WindowsRuntime{};
     if (!compile_sources(workshop)) {
         workshop.progress.say({"",
                                "cukiln: note: the sources share device code, so they are compiled as relocatable. "
@@ -80,12 +109,10 @@ void build(const Request& request, const Environment& environment) {
     }
     append(objects, request.objects);
     workshop.progress.show("linking " + request.output.string());
-    if (request.kind == Kind::Object && objects.size() == 1) {
-        fs::copy_file(objects[0], workshop.product(request.output));
-    } else if (is_windows(request.target())) {
-        link_for_windows(workshop, objects, runtime);
-    } else {
-        link_for_linux(workshop, objects);
+    try {
+        link(workshop, objects, runtime);
+    } catch (const Error& error) {
+        throw Error("{}\n{}", error.what(), explain_link(workshop, objects));
     }
     workshop.deliver();
 }

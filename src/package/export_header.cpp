@@ -19,7 +19,7 @@ std::string header_text(const Request& request, std::span<const Export> exports,
     std::set<std::string> seen;
     for (const Export& item : exports) {
         for (const std::string& header : item.headers) {
-            includes += seen.insert(header).second ? fmt::format("#include <{}>\n", header) : "";
+            includes += seen.insert(header).second ? formatted("#include <{}>\n", header) : "";
         }
         for (const std::string& type : item.types) {
             declarations += seen.insert(type).second ? type + "\n" : "";
@@ -27,17 +27,19 @@ std::string header_text(const Request& request, std::span<const Export> exports,
     }
     declarations += declarations.empty() ? "" : "\n";
     for (const Export& item : exports) {
-        declarations += fmt::format("__declspec(dllimport) {}\n", item.prototype);
+        declarations += formatted("__declspec(dllimport) {}\n", item.prototype);
     }
     for (const Export& item : left_out) {
-        declarations += fmt::format("/* {} is exported too, but its types are not C's. */\n", item.name);
+        declarations += formatted("/* {} is exported too, but its types are not C's. */\n", item.name);
     }
     std::string guard = "CUKILN_" + request.output.filename().string();
     std::ranges::transform(guard, guard.begin(), [](unsigned char c) {
         return std::isalnum(c) != 0 ? static_cast<char>(std::toupper(c)) : '_';
     });
-    std::string text = replace_all(replace_all(templates::export_header, "@GUARD@", guard), "@INCLUDES@", includes);
-    return replace_all(replace_all(text, "@DECLARATIONS@", declarations), "@DLL@", request.output.filename().string());
+    return fill(templates::export_header, {{"GUARD", guard},
+                                           {"INCLUDES", includes},
+                                           {"DECLARATIONS", declarations},
+                                           {"DLL", request.output.filename().string()}});
 }
 
 bool is_c(Workshop& workshop, std::span<const Export> exports) {
@@ -52,6 +54,11 @@ bool is_c(Workshop& workshop, std::span<const Export> exports) {
 
 }  // namespace
 
+bool is_users_file(const fs::path& path) {
+    const std::optional<std::string> text = try_read_file(path);
+    return text && !text->empty() && !text->starts_with(own_mark);
+}
+
 std::vector<Export> find_exports(Workshop& workshop) {
     const Request& request = workshop.request;
     std::vector<SourceExports> found(request.sources.size());
@@ -59,7 +66,7 @@ std::vector<Export> find_exports(Workshop& workshop) {
     for (std::size_t index = 0; index < found.size(); ++index) {
         graph.add({"exports", "", {}, [&, index](exec::JobLog&) {
                        const Source& source = request.sources[index];
-                       const std::string text = workshop.file(fmt::format("{}.ii", index));
+                       const std::string text = workshop.file(formatted("{}.ii", index));
                        if (const plan::StepResult result = workshop.nvcc("-E", source, text); result.exit_code != 0) {
                            workshop.require(result, "reading the exports of " + source.path);
                        }
@@ -91,10 +98,7 @@ void write_export_header(Workshop& workshop, const std::vector<Export>& exports)
     for (const Export& item : exports) {
         (all_are_c || is_c(workshop, std::span(&item, 1)) ? declared : left_out).push_back(item);
     }
-    const auto is_users = [&](const std::string& name) {
-        const std::optional<std::string> text = try_read_file(request.output.parent_path() / name);
-        return text && !text->starts_with(own_mark);
-    };
+    const auto is_users = [&](const std::string& name) { return is_users_file(request.output.parent_path() / name); };
     const std::string stem = request.output.stem().string();
     const std::string name = stem + (is_users(stem + ".h") ? "_exports.h" : ".h");
     if (is_users(name)) {
@@ -102,7 +106,7 @@ void write_export_header(Workshop& workshop, const std::vector<Export>& exports)
     }
     for (const Export& item : left_out) {
         workshop.progress.say(
-            {"", fmt::format("cukiln: warning: {} leaves out {}, whose types are not C's.\n", name, item.name)});
+            {"", formatted("cukiln: warning: {} leaves out {}, whose types are not C's.\n", name, item.name)});
     }
     write_file(workshop.product(name), header_text(request, declared, left_out));
 }

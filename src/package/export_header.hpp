@@ -5,6 +5,9 @@
 
 namespace cukiln::package {
 
+/// Whether there is a C file or header there that cukiln did not write.
+bool is_users_file(const fs::path& path);
+
 /// A DLL's functions with C linkage: those that are marked if any source marks anything, and otherwise all.
 std::vector<Export> find_exports(Workshop& workshop);
 

@@ -1,13 +1,12 @@
 #include "package/exports.hpp"
 
-#include <fmt/format.h>
-
 #include <map>
 #include <set>
 #include <utility>
 
 #include "slice/tree.hpp"
 #include "support/files.hpp"
+#include "support/format.hpp"
 
 namespace cukiln::package {
 namespace {
@@ -146,16 +145,16 @@ private:
         const Declaration& d = tree_.declaration_of(node);
         mentioned = {node.first, node.end};
         if (source_.kind(node.first) == Kind::Using) {
-            return {fmt::format("typedef {} {};", in_c({d.name.end + 1, node.end - 1}, false), text_at(d.name.name))};
+            return {formatted("typedef {} {};", in_c({d.name.end + 1, node.end - 1}, false), text_at(d.name.name))};
         }
         const bool is_opaque = d.type_body != none && !d.is_enum && !is_plain(node, d);
         if (d.form == Form::Alias) {
-            return {is_opaque ? fmt::format("typedef struct {0} {0};", text_at(d.name.name)) : in_c(mentioned, false)};
+            return {is_opaque ? formatted("typedef struct {0} {0};", text_at(d.name.name)) : in_c(mentioned, false)};
         }
         const std::string_view name = d.type.valid() ? text_at(d.type.name) : "";
         const std::string_view key = d.is_enum ? "enum" : text_at(node.first) == "union" ? "union" : "struct";
         const bool has_own_alias = d.type.valid() && tree_.facts[source_.name(d.type.name)].is_alias;
-        const std::string alias = name.empty() || has_own_alias ? "" : fmt::format("typedef {0} {1} {1};", key, name);
+        const std::string alias = name.empty() || has_own_alias ? "" : formatted("typedef {0} {1} {1};", key, name);
         if (is_opaque || d.type_body == none) {
             mentioned = {};
             return {alias};

@@ -1,7 +1,9 @@
 #include "package/flags.hpp"
 
 #include "slice/scanner.hpp"
+#include "support/error.hpp"
 #include "templates.hpp"
+#include "toolchain/home.hpp"
 
 namespace cukiln::package {
 namespace {
@@ -64,12 +66,28 @@ Words link_flags(const Toolkit& toolkit, const plan::Invocation& invocation, con
     return flags;
 }
 
+Words libcukiln_options(const plan::Invocation& invocation) {
+    if (std::ranges::count(invocation.libraries, "cukiln") == 0) {
+        return {};
+    }
+    const bool for_windows = is_windows(invocation.platform.target);
+    const fs::path folder = toolchain::libcukiln_folder(for_windows);
+    if (!stamp_of(folder / (for_windows ? "cukiln.dll" : "libcukiln.so"))) {
+        throw Error("there is no libcukiln for {} in {}. Install all of cukiln, or in its source run: ./dev {}",
+                    name_of(invocation.platform.target), folder.string(), for_windows ? "windows" : "build");
+    }
+    Words options{"-I" + (toolchain::own_prefix() / "include").string(), "-L" + folder.string()};
+    append(options, for_windows ? Words{} : Words{"-Xlinker", formatted("-rpath=\"{}\"", folder.string())});
+    return options;
+}
+
 void write_pkg_config(Workshop& workshop, const Words& flags) {
     const Request& request = workshop.request;
     const std::string name = request.library_name();
-    std::string text = replace_all(templates::pkg_config, "@FLAGS@", for_pkg_config(flags));
-    text = replace_all(text, "@FILE@", for_pkg_config({request.output.filename().string()}));
-    write_file(workshop.product(name + ".pc"), replace_all(text, "@NAME@", for_pkg_config({name})));
+    write_file(workshop.product(name + ".pc"),
+               fill(templates::pkg_config, {{"FLAGS", for_pkg_config(flags)},
+                                            {"FILE", for_pkg_config({request.output.filename().string()})},
+                                            {"NAME", for_pkg_config({name})}}));
 }
 
 }  // namespace cukiln::package

@@ -13,6 +13,9 @@ Words compile_flags(const Toolkit& toolkit, const WindowsRuntime& runtime);
 Words link_flags(const Toolkit& toolkit, const plan::Invocation& invocation, const WindowsRuntime& runtime,
                  bool with_cpp);
 
+/// If the command names -lcukiln: where its headers and its library are, as nvcc's options. Otherwise none.
+Words libcukiln_options(const plan::Invocation& invocation);
+
 /// For a static library, as a product beside it.
 void write_pkg_config(Workshop& workshop, const Words& flags);
 

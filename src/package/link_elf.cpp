@@ -1,5 +1,7 @@
+#include "inspect/binary.hpp"
 #include "package/flags.hpp"
 #include "package/link.hpp"
+#include "support/format.hpp"
 
 namespace cukiln::package {
 
@@ -8,7 +10,7 @@ namespace {
 /// Whether an object or library has relocatable device code, and no device link of its own.
 bool awaits_device_link(const std::string& path) {
     const std::string bytes = path.ends_with(".so") ? "" : read_file(path);
-    return contains(bytes, register_linked_binary) && !contains(bytes, "__cudaPrelinkedFatbins");
+    return contains(bytes, inspect::register_linked_binary) && !contains(bytes, "__cudaPrelinkedFatbins");
 }
 
 }  // namespace
@@ -27,11 +29,11 @@ void link_for_linux(Workshop& workshop, Words objects) {
         for (const std::string& library : request.libraries) {
             // nvcc does not know a name such as libx.so.1.
             append(objects,
-                   contains(library, ".so.") ? Words{"-Xlinker", fmt::format("\"{}\"", library)} : Words{library});
+                   contains(library, ".so.") ? Words{"-Xlinker", formatted("\"{}\"", library)} : Words{library});
         }
         append(objects, {"--no-device-link", "-o", output});
         if (request.kind == Kind::SharedLibrary) {
-            append(objects, {"-shared", "-Xlinker", fmt::format("-soname=\"{}\"", request.output.filename().string())});
+            append(objects, {"-shared", "-Xlinker", formatted("-soname=\"{}\"", request.output.filename().string())});
         }
         workshop.require(workshop.nvcc(objects), "linking");
         return;

@@ -3,7 +3,10 @@
 #include <array>
 
 #include "package/architectures.hpp"
+#include "package/flags.hpp"
+#include "plan/command/inputs.hpp"
 #include "support/error.hpp"
+#include "support/os.hpp"
 
 namespace cukiln::package {
 namespace {
@@ -36,21 +39,6 @@ const Ending* ending_of(const fs::path& file) {
     return ending == endings.end() ? nullptr : ending;
 }
 
-Kind kind_of(const fs::path& output, Target target) {
-    const auto fits = [&](const Ending& ending) { return is_windows(target) ? ending.on_windows : ending.on_linux; };
-    if (const Ending* ending = ending_of(output); ending != nullptr && fits(*ending) && output.has_filename()) {
-        return ending->kind;
-    }
-    Words valid;
-    for (const Ending& ending : endings) {
-        if (fits(ending)) {
-            valid.emplace_back(ending.text.empty() ? "none for a program" : ending.text);
-        }
-    }
-    throw Error("cannot tell what to make of {} for {}. The endings are {}{}.", output.string(), name_of(target),
-                fmt::join(valid, ", "), is_windows(target) ? "" : "; and for Windows .obj, .lib, .dll, .exe");
-}
-
 std::string language_of(const fs::path& file) {
     const std::string ending = lower_case(file.extension().string());
     return ending == ".cu"                                                               ? "cu"
@@ -60,12 +48,7 @@ std::string language_of(const fs::path& file) {
 }
 
 void add_input(const std::string& file, Request& request) {
-    if (const std::optional<Stamp> stamp = stamp_of(file); !stamp || stamp->is_folder) {
-        throw Error("there is no file {}.", file);
-    }
-    if (std::error_code ignored; fs::equivalent(file, request.output, ignored)) {
-        throw Error("{} is both an input and the output. Give the output another name.", file);
-    }
+    check_input(file, request.output);
     const Ending* ending = ending_of(file);
     const bool is_binary = ending != nullptr && ending->kind != Kind::Program;
     const std::string& forced = request.invocation.language;
@@ -87,11 +70,10 @@ void add_input(const std::string& file, Request& request) {
 void refuse_other_products(const plan::Invocation& invocation) {
     const bool is_implied = one_of(invocation.product, {"", "-c", "--compile", "-dc", "--device-c", "-dw", "--device-w",
                                                         "-shared", "--shared", "-lib", "--lib", "-link", "--link"});
-    const std::string option = !is_implied                                             ? invocation.product
-                               : invocation.dependencies != plan::DependencyMode::None ? "-MD"
-                               : !invocation.output_folder.empty()                     ? "-odir"
-                               : invocation.print_graph                                ? "--cukiln-graph"
-                               : invocation.verify                                     ? "--cukiln-verify"
+    const std::string option = !is_implied                         ? invocation.product
+                               : !invocation.output_folder.empty() ? "-odir"
+                               : invocation.print_graph            ? "--cukiln-graph"
+                               : invocation.verify                 ? "--cukiln-verify"
                                : one_of(invocation.bypass, {"", "-v", "--verbose", "--keep", "-keep"})
                                    ? ""
                                    : invocation.bypass;
@@ -110,6 +92,37 @@ void refuse_other_products(const plan::Invocation& invocation) {
 
 }  // namespace
 
+Kind kind_of(const fs::path& output, Target target) {
+    const auto fits = [&](const Ending& ending) { return is_windows(target) ? ending.on_windows : ending.on_linux; };
+    if (const Ending* ending = ending_of(output); ending != nullptr && fits(*ending) && output.has_filename()) {
+        return ending->kind;
+    }
+    Words valid;
+    for (const Ending& ending : endings) {
+        if (fits(ending)) {
+            valid.emplace_back(ending.text.empty() ? "none for a program" : ending.text);
+        }
+    }
+    throw Error("cannot tell what to make of {} for {}. The endings are {}{}.", output.string(), name_of(target),
+                join(valid, ", "), is_windows(target) ? "" : "; and for Windows .obj, .lib, .dll, .exe");
+}
+
+Target target_for(const std::string& named, const fs::path& output) {
+    const Ending* ending = ending_of(output);
+    return !named.empty()                                               ? toolchain::parse_target(named)
+           : os::is_windows || (ending != nullptr && !ending->on_linux) ? Target::MinGW
+                                                                        : Target::Linux;
+}
+
+void check_input(const std::string& file, const fs::path& output) {
+    if (const std::optional<Stamp> stamp = stamp_of(file); !stamp || stamp->is_folder) {
+        throw Error("there is no file {}.", file);
+    }
+    if (std::error_code ignored; fs::equivalent(file, output, ignored)) {
+        throw Error("{} is both an input and the output. Give the output another name.", file);
+    }
+}
+
 Words Choices::as_arguments() const {
     Words arguments;
     for (const auto& [name, value] : {std::pair{"target", target},
@@ -118,7 +131,7 @@ Words Choices::as_arguments() const {
                                       {"msvc-root", msvc_root},
                                       {"jobs", jobs}}) {
         if (!value.empty()) {
-            arguments.push_back(fmt::format("--cukiln-{}={}", name, value));
+            arguments.push_back(formatted("--cukiln-{}={}", name, value));
         }
     }
     return arguments;
@@ -130,17 +143,27 @@ std::string Request::library_name() const {
     return stem.starts_with("lib") && stem.size() > 3 ? stem.substr(3) : stem;
 }
 
+fs::path Request::dependency_file() const {
+    return invocation.dependency_file.empty() ? fs::path(output).replace_extension(".d")
+                                              : fs::path(invocation.dependency_file);
+}
+
+std::string Request::dependency_target() const {
+    return invocation.dependency_target.empty() ? plan::escaped_for_make(invocation.output)
+                                                : invocation.dependency_target;
+}
+
 Request make_request(Choices choices, const Words& arguments, const Environment& environment) {
     const plan::Invocation given = plan::parse_invocation(arguments, environment);
     if (given.files.empty() || given.output.empty()) {
         throw Error("name the sources and the output, as in: cukiln build kernel.cu main.cpp -o app");
     }
-    if (const Ending* ending = ending_of(given.output);
-        choices.target.empty() && !is_windows(given.platform.target) && ending != nullptr && !ending->on_linux) {
+    if (choices.target.empty() && !is_windows(given.platform.target) && is_windows(target_for("", given.output))) {
         choices.target = name_of(Target::MinGW);
     }
     Words all = choices.as_arguments();
     append(all, arguments);
+    append(all, libcukiln_options(plan::parse_invocation(all, environment)));
     Request request{plan::parse_invocation(all, environment)};
     const plan::Invocation& invocation = request.invocation;
     refuse_other_products(invocation);
@@ -158,6 +181,16 @@ Request make_request(Choices choices, const Words& arguments, const Environment&
 
     request.toolkit = find_toolkit(choices.toolkit, invocation, environment);
     request.options = invocation.options;
+    if (invocation.dependencies != plan::DependencyMode::None) {
+        if (request.kind != Kind::Object || invocation.files.size() > 1) {
+            throw Error("-MD needs one source, and an object as the output. Use cukiln nvcc for each source instead.");
+        }
+        create_folders(request.dependency_file().parent_path());
+        append(request.options,
+               invocation.dependency_file.empty() ? Words{"-MF", request.dependency_file().string()} : Words{});
+        append(request.options,
+               invocation.dependency_target.empty() ? Words{"-MT", request.dependency_target()} : Words{});
+    }
     check_architectures(invocation.architectures, request.toolkit, environment);
     if (!choices.architectures.empty() || invocation.architectures.empty()) {
         append(request.options,
@@ -169,6 +202,15 @@ Request make_request(Choices choices, const Words& arguments, const Environment&
     }
     if (request.kind != Kind::Program && !is_windows(request.target())) {
         request.options.emplace_back("-Xcompiler=-fPIC");
+    }
+    if (invocation.uses_msvc) {
+        request.options.emplace_back("-Xcompiler=-FS");  // Files that are compiled at once share one debug database.
+        const auto is_runtime = [](const std::string& word) {
+            return starts_with_any(word, {"/MT", "/MD", "-MT", "-MD"});
+        };
+        if (!invocation.names_runtime && std::ranges::none_of(invocation.host_compiler_options, is_runtime)) {
+            request.options.emplace_back("--cukiln-runtime=MD");
+        }
     }
     return request;
 }

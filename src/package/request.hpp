@@ -39,7 +39,17 @@ struct Request {
     [[nodiscard]] toolchain::Target target() const { return invocation.platform.target; }
     /// The output's name, less `lib` and its ending.
     [[nodiscard]] std::string library_name() const;
+    /// Where -MD writes its rule, and whom the rule is for.
+    [[nodiscard]] fs::path dependency_file() const;
+    [[nodiscard]] std::string dependency_target() const;
 };
+
+/// What the output's ending asks for. One that the target lacks is an error.
+Kind kind_of(const fs::path& output, toolchain::Target target);
+/// The target that is named, or else the one that the output's ending implies.
+toolchain::Target target_for(const std::string& named, const fs::path& output);
+/// Throws unless it is a file, and not the output.
+void check_input(const std::string& file, const fs::path& output);
 
 /// `arguments` are the files, -o, and nvcc's options.
 Request make_request(Choices choices, const Words& arguments, const Environment& environment);

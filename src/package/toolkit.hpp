@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/options.hpp"
+#include "plan/command/options.hpp"
 #include "support/files.hpp"
 #include "toolchain/version.hpp"
 
@@ -14,6 +14,8 @@ struct Toolkit {
     Words include_folders;
     Words library_folders;
 };
+
+std::string nvcc_named(const std::string& named, const Environment& environment);
 
 /// `named` is a fetched toolkit's version, a toolkit's folder or an nvcc. If it is empty, the usual search decides.
 Toolkit find_toolkit(const std::string& named, const plan::Invocation& invocation, const Environment& environment);

@@ -2,45 +2,15 @@
 
 #include <set>
 
+#include "nvrtc/installation.hpp"
 #include "slice/scanner.hpp"
 #include "support/error.hpp"
 #include "support/pe.hpp"
+#include "toolchain/home.hpp"
 #include "toolchain/sdk.hpp"
 
 namespace cukiln::package {
 namespace {
-
-/// The part of the toolkit that has a library, or nothing if the library is not NVIDIA's.
-std::string part_with(std::string_view library) {
-    const std::string name = lower_case(library);
-    for (const std::string_view part :
-         {"cublas", "cufft", "curand", "cusolver", "cusparse", "npp", "nvjpeg", "nvjitlink"}) {
-        if (name.starts_with(part)) {
-            return std::string(part);
-        }
-    }
-    return name == "nvrtc" ? name : "";
-}
-
-void fetch_missing(const toolchain::Sdk& sdk, const Words& libraries, const Environment& environment) {
-    const Words present = toolchain::parts_of(sdk, environment);
-    Words missing{"cudart"};
-    std::ranges::transform(libraries, std::back_inserter(missing), part_with);
-    std::erase_if(missing,
-                  [&](const std::string& part) { return part.empty() || std::ranges::count(present, part) > 0; });
-    try {
-        if (!missing.empty()) {
-            toolchain::fetch_sdk(sdk, missing, environment);
-        }
-    } catch (const Error& error) {
-        throw Error(
-            "this build needs {0} from CUDA {1} for Windows, and {2}\nWithout a network, run `cukiln sdk fetch {1} "
-            "--target "
-            "x86_64-windows-gnu --with {0}` on another machine, and copy the folder that it names to {3}",
-            fmt::join(missing, ","), toolchain::text_of(sdk.version), error.what(),
-            toolchain::sdk_folder(sdk, environment).string());
-    }
-}
 
 /// The driver's DLL comes with the driver, so its names are taken from the headers. Spare ones do no harm.
 Words driver_functions(const fs::path& headers) {
@@ -51,7 +21,7 @@ Words driver_functions(const fs::path& headers) {
             if (word.size() > 2 && word.starts_with("cu") && word[2] >= 'A' && word[2] <= 'Z' &&
                 slice::skip_name(word, 0) == word.size()) {
                 for (const std::string_view per_thread : {"", "_ptds", "_ptsz"}) {
-                    names.insert(fmt::format("{}{}", word, per_thread));
+                    names.insert(formatted("{}{}", word, per_thread));
                 }
             }
         }
@@ -59,11 +29,43 @@ Words driver_functions(const fs::path& headers) {
     return {names.begin(), names.end()};
 }
 
+}  // namespace
+
+std::string part_with(std::string_view library) {
+    const std::string name = lower_case(library);
+    for (const std::string_view part :
+         {"cublas", "cufft", "curand", "cusolver", "cusparse", "npp", "nvjpeg", "nvjitlink"}) {
+        if (name.starts_with(part)) {
+            return std::string(part);
+        }
+    }
+    return name.starts_with("nvrtc") ? "nvrtc" : "";
+}
+
+void fetch_windows_parts(const toolchain::Version& version, Words missing, const Environment& environment) {
+    const toolchain::Sdk sdk{version, toolchain::System::Windows};
+    const Words present = toolchain::parts_of(sdk, environment);
+    missing.emplace_back("cudart");
+    std::erase_if(missing,
+                  [&](const std::string& part) { return part.empty() || std::ranges::count(present, part) > 0; });
+    try {
+        if (!missing.empty()) {
+            toolchain::fetch_sdk(sdk, missing, environment);
+        }
+    } catch (const Error& error) {
+        throw Error(
+            "this build needs {0} from CUDA {1} for Windows, and {2}\nWithout a network, run `cukiln sdk fetch {1} "
+            "--target x86_64-windows-gnu --with {0}` on another machine, and copy the folder that it names to {3}",
+            join(missing, ","), toolchain::text_of(sdk.version), error.what(),
+            toolchain::sdk_folder(sdk, environment).string());
+    }
+}
+
 void write_import_library(const fs::path& library, const std::string& dll, const Words& names,
                           const std::string& lld_link, const Environment& environment) {
     create_private_folders(library.parent_path());
-    const TemporaryFolder scratch(library.parent_path());
-    write_file(scratch.path() / "names.def", fmt::format("LIBRARY {}\nEXPORTS\n{}\n", dll, fmt::join(names, "\n")));
+    const TemporaryFolder scratch(plain_name(library.parent_path().string()));
+    write_file(scratch.path() / "names.def", formatted("LIBRARY {}\nEXPORTS\n{}\n", dll, join(names, "\n")));
     const ProcessResult result =
         run_process({lld_link, "/lib", "/machine:x64", "/def:" + (scratch.path() / "names.def").string(),
                      "/out:" + (scratch.path() / "new.lib").string()},
@@ -76,31 +78,35 @@ void write_import_library(const fs::path& library, const std::string& dll, const
     fs::rename(scratch.path() / "new.lib", library);
 }
 
-}  // namespace
-
 // NVIDIA's own .lib files hold loaders that were compiled for MSVC's C runtime.
 WindowsRuntime windows_runtime(const Toolkit& toolkit, const plan::Invocation& invocation,
                                const Environment& environment) {
     const toolchain::Sdk sdk{toolkit.version, toolchain::System::Windows};
     const std::string lld_link =
         toolchain::find_lld_link(toolchain::find_clang(invocation.host_compiler, environment), environment);
-    fetch_missing(sdk, invocation.libraries, environment);
+    Words parts;
+    std::ranges::transform(invocation.libraries, std::back_inserter(parts), part_with);
+    fetch_windows_parts(toolkit.version, parts, environment);
     const fs::path folder = toolchain::sdk_folder(sdk, environment);
     WindowsRuntime runtime{folder / "import", folder / "include", {}};
     for (const fs::path& file : fs::recursive_directory_iterator(folder / "bin")) {
-        const std::string name = file.filename().string();  // Such as cudart64_13.dll, or nvJitLink_130_0.dll.
-        const fs::path library =
-            runtime.import_libraries / (name.substr(0, std::min(name.find("64_"), name.find('_'))) + ".lib");
-        if (file.extension() != ".dll") {
+        const std::string name = file.filename().string();
+        const fs::path library = runtime.import_libraries / (nvrtc::stem_of(name) + ".lib");
+        if (file.extension() != ".dll" || name.ends_with(".alt.dll")) {
             continue;
         }
         runtime.dlls.push_back(file);
         if (!stamp_of(library)) {
-            write_import_library(library, name, pe::exports_of(read_file(file)), lld_link, environment);
+            const MappedFile dll(file);
+            const std::vector<std::string_view> names = pe::read(dll.bytes()).value_or(pe::File{}).exports;
+            write_import_library(library, name, {names.begin(), names.end()}, lld_link, environment);
         }
     }
     if (const fs::path library = runtime.import_libraries / "cuda.lib"; !stamp_of(library)) {
         write_import_library(library, "nvcuda.dll", driver_functions(runtime.headers), lld_link, environment);
+    }
+    if (std::ranges::count(invocation.libraries, "cukiln") > 0) {
+        runtime.dlls.push_back(toolchain::libcukiln_folder(true) / "cukiln.dll");
     }
     return runtime;
 }
@@ -119,7 +125,7 @@ std::vector<fs::path> dlls_needed_by(std::string_view image, const WindowsRuntim
     };
     add_named_in(image);
     for (std::size_t next = 0; next < needed.size(); ++next) {
-        add_named_in(read_file(needed[next]));
+        add_named_in(MappedFile(needed[next]).bytes());
     }
     return needed;
 }

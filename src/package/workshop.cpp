@@ -53,34 +53,35 @@ void Workshop::require(const plan::StepResult& result, std::string_view task) {
     }
 }
 
-void Workshop::run(const Words& command, std::string_view task) {
+Environment Workshop::tool_environment() const {
     Environment variables = environment;
-    variables["TMPDIR"] = scratch_.path().string();
-    const ProcessResult result = run_process(command, variables);
+    use_temporary_folder(variables, scratch_.path().string());
+    return variables;
+}
+
+void Workshop::run(const Words& command, std::string_view task) {
+    const ProcessResult result = run_process(command, tool_environment());
     require({result.output, result.exit_code}, task);
 }
 
 std::string Workshop::product(const fs::path& name) { return file(products / name.filename()); }
 
-// A product may be a link to a file that is too large to copy for every build, such as a DLL of NVIDIA's.
 void Workshop::deliver() {
     const fs::path folder = request.output.parent_path();
     std::vector<fs::path> made(fs::directory_iterator(file(products)), {});
     std::ranges::partition(made, [&](const fs::path& path) { return path.filename() != request.output.filename(); });
-    if (std::error_code error; !folder.empty() && !fs::create_directories(folder, error) && error) {
-        throw Error("cannot create the folder {}: {}", folder.string(), error.message());
+    create_folders(folder);
+    for (const fs::path& path : companions) {
+        const fs::path place = folder / path.filename();
+        const fs::file_time_type time = fs::last_write_time(path);
+        if (std::error_code ignored;
+            fs::file_size(place, ignored) != fs::file_size(path) || fs::last_write_time(place, ignored) != time) {
+            replace_with_copy(place, path);
+            fs::last_write_time(place, time, ignored);
+        }
     }
     for (const fs::path& path : made) {
-        const fs::path place = folder / path.filename();
-        const Stamp original = stamp_of(path).value_or(Stamp{});
-        const std::optional<Stamp> copy = stamp_of(place);
-        if (fs::is_symlink(path) && copy && copy->size == original.size && copy->modified_ns == original.modified_ns) {
-            continue;
-        }
-        replace_with_copy(place, path);
-        if (fs::is_symlink(path)) {
-            fs::last_write_time(place, fs::last_write_time(path));
-        }
+        replace_with_copy(folder / path.filename(), path);
     }
 }
 

@@ -16,8 +16,10 @@ public:
     exec::Slots slots;
     Progress progress;
     bool is_relocatable;
+    /// Files to go beside the output that are too large to copy for every build, such as NVIDIA's DLLs.
+    std::vector<fs::path> companions;
 
-    [[nodiscard]] std::string file(const fs::path& name) const { return (scratch_.path() / name).string(); }
+    [[nodiscard]] std::string file(const fs::path& name) const { return (scratch_.path() / name).generic_string(); }
 
     /// As `cukiln nvcc` would run these arguments, after the request's own options.
     plan::StepResult nvcc(const Words& arguments);
@@ -27,6 +29,8 @@ public:
     [[nodiscard]] Words clang_command() const;
     /// Shows a tool's messages, and throws if it failed.
     void require(const plan::StepResult& result, std::string_view task);
+    /// With the scratch folder for temporary files.
+    [[nodiscard]] Environment tool_environment() const;
     void run(const Words& command, std::string_view task);
 
     /// A place for a file that will go beside the output, or be it. `name` is its name there.

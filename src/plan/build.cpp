@@ -1,7 +1,7 @@
 #include "plan/build.hpp"
 
-#include "plan/escape.hpp"
-#include "plan/inputs.hpp"
+#include "plan/command/escape.hpp"
+#include "plan/command/inputs.hpp"
 #include "support/build_id.hpp"
 #include "support/error.hpp"
 
@@ -20,16 +20,16 @@ void Tally::explain(std::string line) {
 void Tally::look_up(std::string_view source, std::string_view stage, std::string_view miss_reason,
                     double seconds_saved) {
     const std::string_view kind = stage.substr(0, stage.find(" for "));
-    count(miss_reason.empty() ? fmt::format("hit/{}", kind) : fmt::format("miss/{}/{}", kind, miss_reason));
+    count(miss_reason.empty() ? formatted("hit/{}", kind) : formatted("miss/{}/{}", kind, miss_reason));
     count("saved ms", static_cast<std::int64_t>(seconds_saved * 1e3));
-    explain(fmt::format("{}: {}: {}{}", source, stage, miss_reason.empty() ? "reused" : "rebuilt: ", miss_reason));
+    explain(formatted("{}: {}: {}{}", source, stage, miss_reason.empty() ? "reused" : "rebuilt: ", miss_reason));
 }
 
 Step staged(const Step& step, StepId id) {
     Step moved = step;
     if (const std::string output = step.output(); !output.empty() && !is_temporary(output)) {
         moved.set(step.tool == Tool::Packer ? "--create" : "-o",
-                  fmt::format("{}/output{}{}", work_folder, id, escape_path(fs::path(output).extension().string())));
+                  formatted("{}/output{}{}", work_folder, id, escape_path(fs::path(output).extension().string())));
     }
     return moved;
 }
@@ -40,11 +40,11 @@ ProcessResult Build::run(const Step& step, exec::JobLog& log, const Canceller* c
         words.push_back(path(word));
     }
     if (step.tool == Tool::HostCompiler && host_options.mode >= HostMode::Positions) {
-        words.push_back(fmt::format("-fdebug-prefix-map={}=cukiln", work.string()));
+        words.push_back(formatted("-fdebug-prefix-map={}=cukiln", work.string()));
     }
     if (step.tool == Tool::DeviceCompiler) {
-        fix_child_addresses();  // Its optimiser orders some things by address, so its output can change from run to
-                                // run.
+        // Its optimiser orders some things by address, so its output can change from run to run.
+        fix_child_addresses();
     }
     ProcessResult result = run_process(words, plan.environment, canceller);
     log.cpu_seconds += result.cpu_seconds;
@@ -56,7 +56,7 @@ ProcessResult Build::run(const Step& step, exec::JobLog& log, const Canceller* c
         log.cpu_seconds += result.cpu_seconds;
     }
     if (result.signal != 0) {
-        result.output.err += fmt::format("cukiln: error: {} died of signal {}.\n", step.program_name(), result.signal);
+        result.output.err += formatted("cukiln: error: {} died of signal {}.\n", step.program_name(), result.signal);
     }
     return result;
 }
@@ -67,7 +67,13 @@ StepResult Build::perform(StepId id, exec::JobLog& log) const {
     if (step.tool == Tool::Dependencies) {
         Inputs inputs;
         for (const StepId preprocessor : preprocessors_for(plan, id)) {
-            inputs.add(find_inputs(read_file(path(plan.steps[preprocessor].output()))));
+            // With -fatbin and its kin, nvcc also preprocesses a host side that nothing compiles or waits for.
+            const std::string text = plan.steps[preprocessor].output();
+            if (std::ranges::any_of(plan.steps,
+                                    [&](const Step& other) { return other.output() != text && other.has(text); }) ||
+                !plan.steps[preprocessor].has("-D__CUDACC__")) {
+                inputs.add(find_inputs(read_file(path(text))));
+            }
         }
         replace_file(output, dependency_rule(inputs, invocation));
         return {};
@@ -107,11 +113,23 @@ Words Build::named_files(const Step& step) {
     return files;
 }
 
+std::string Build::identity_of(const std::string& path) const {
+    return team != nullptr ? content_identity(path, store) : stamp_of(path).value_or(Stamp{}).text();
+}
+
+Digest Build::compiler_identity() const {
+    Key key("host compiler");
+    for (const std::string& program : compiler ? compiler->programs : Words{}) {
+        key.add("program", identity_of(program));
+    }
+    return key.add("description", compiler ? compiler->description : Digest{}).digest();
+}
+
 Key Build::key_for(const Step& step) const {
     Key key("stage");
-    key.add("cukiln", build_id())
-        .add("program", stamp_of(program(step)).value_or(Stamp{}).text())
-        .add("word", step.stable_words());
+    Words words = step.stable_words();
+    words[0] = step.program_name();
+    key.add("cukiln", build_id()).add("program", identity_of(program(step))).add("word", words);
     for (const std::string& file : named_files(step)) {
         key.add("file", digest_of(read_file(file)));
     }

@@ -5,8 +5,9 @@
 #include "cache/counters.hpp"
 #include "exec/graph.hpp"
 #include "exec/slots.hpp"
-#include "plan/host_options.hpp"
-#include "plan/units.hpp"
+#include "plan/command/host_options.hpp"
+#include "plan/command/units.hpp"
+#include "plan/team/team.hpp"
 #include "toolchain/host_compiler.hpp"
 
 namespace cukiln::plan {
@@ -45,6 +46,7 @@ struct Build {
     Tally& tally;
     exec::Slots& slots;
     fs::path work;
+    Team* team = nullptr;
     std::int64_t start_ns = file_clock_ns();  ///< No job has read a file before this.
 
     /// Where a file that a step names really is.
@@ -54,6 +56,10 @@ struct Build {
     [[nodiscard]] std::string program(const Step& step) const {
         return search_program(step.words[0], plan.environment).path();
     }
+
+    /// A tool's file, for a key: by its stamp, or in a team by its contents.
+    [[nodiscard]] std::string identity_of(const std::string& path) const;
+    [[nodiscard]] Digest compiler_identity() const;
 
     /// The files that options passed through to a tool of NVIDIA's, as with -Xptxas, may make it read.
     [[nodiscard]] static Words named_files(const Step& step);

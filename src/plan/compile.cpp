@@ -1,11 +1,14 @@
 #include "plan/compile.hpp"
 
 #include "exec/report.hpp"
-#include "plan/clang_plan.hpp"
+#include "plan/build_log.hpp"
+#include "plan/clang/clang_plan.hpp"
+#include "plan/command/new_host.hpp"
+#include "plan/command/nvcc_exe.hpp"
 #include "plan/engine.hpp"
-#include "plan/lookups.hpp"
-#include "plan/new_host.hpp"
+#include "plan/reuse/lookups.hpp"
 #include "support/error.hpp"
+#include "support/os.hpp"
 
 namespace cukiln::plan {
 namespace {
@@ -27,10 +30,11 @@ struct Command {
     exec::Slots& slots;
     std::optional<cache::Store> store;
     Tally tally = {};
+    LoggedCommand logged = {};
 
     Outcome bypass(std::string_view reason, const std::optional<Plan>& plan) {
-        tally.count(fmt::format("bypass/{}", reason));
-        tally.explain(fmt::format("left to nvcc: {}", reason));
+        tally.count(formatted("bypass/{}", reason));
+        tally.explain(formatted("left to nvcc: {}", reason));
         Words command{nvcc};
         if (const std::optional<toolchain::HostCompiler> compiler = plan ? probe_plan(*plan) : std::nullopt) {
             append(command, as_nvcc_arguments(options_for_new_host(*plan, *compiler, environment)));
@@ -41,16 +45,26 @@ struct Command {
 
     /// nvcc would quietly compile for Linux, so it may only be left to explain a command that it refuses.
     Outcome bypass_clang(std::string_view reason) {
-        Words command{nvcc, "--dryrun"};
-        append(command, invocation.plan_arguments);
-        ProcessResult refusal = run_to_end(command, environment);
+        ProcessResult refusal = refusal_of(nvcc, invocation, environment);
         if (refusal.exit_code == 0) {
             throw Error("the Clang engine cannot build this command, because of {}.", reason);
         }
         return {{std::move(refusal.output), refusal.exit_code}};
     }
 
-    void report(const exec::Graph& graph, const exec::GraphRun& run, Output& output) const {
+    /// Nothing is sliced or cached, since no text that cl.exe has preprocessed has been tried.
+    Outcome leave_to_msvc() {
+        if (invocation.print_graph) {
+            throw Error("with MSVC, nvcc runs the whole command, so there is no job graph. Use --dryrun instead.");
+        }
+        defer_interrupts();
+        tally.explain("left to nvcc: the host compiler is MSVC");
+        ProcessResult result = run_with_msvc(nvcc, invocation, environment);
+        return {{std::move(result.output), result.exit_code}};
+    }
+
+    void report(const exec::Graph& graph, const exec::GraphRun& run, Output& output) {
+        logged.add(graph, run);
         output.err += invocation.print_times ? exec::times_text(graph, run) : "";
         if (!invocation.trace_file.empty()) {
             replace_file(invocation.trace_file, exec::trace_json(graph, run));
@@ -61,6 +75,9 @@ struct Command {
         const bool uses_clang = invocation.uses_clang();
         if (invocation.asks_about_nvcc) {
             return bypass(invocation.bypass, std::nullopt);
+        }
+        if (invocation.uses_msvc) {
+            return leave_to_msvc();
         }
         if (uses_clang) {
             replace_host_compiler(invocation, toolchain::find_clang(invocation.host_compiler, environment));
@@ -90,23 +107,39 @@ struct Command {
         }
         invocation.slice &= host_options.mode != HostMode::Unsupported;
         const TemporaryFolder work(temporary_root(environment));
-        plan->environment["TMPDIR"] = work.path().string();
+        use_temporary_folder(plan->environment, work.path().string());
         take_over_module_ids(*plan);
         if (uses_clang) {
             retarget_to_clang(*plan, *units, invocation, environment);
         }
         const std::optional<toolchain::HostCompiler> compiler = probe_plan(*plan);
+        if (os::is_windows && compiler && invocation.platform.target == toolchain::Target::MinGW) {
+            toolchain::require_mingw(*compiler);
+        }
         if (const Words options =
                 compiler && !uses_clang ? options_for_new_host(*plan, *compiler, environment) : Words{};
             !options.empty()) {
             adapt_to_new_host(*plan, options);
         }
-        const Build build{invocation, *plan, host_options, compiler, store, tally, slots, work.path()};
+        std::optional<Team> team;
+        if (store && Team::is_wanted(environment)) {
+            team.emplace(*plan, invocation, *store, work.path());
+        }
+        const Build build{invocation, *plan,       host_options,           compiler, store, tally,
+                          slots,      work.path(), team ? &*team : nullptr};
         Engine engine(build, std::move(*units));
-        return {run_jobs(engine, fast_path)};
+        if (fast_path && engine.is_recordable()) {
+            fast_path->count_first_run(tally);
+        } else {
+            fast_path.reset();
+        }
+        std::optional<Output> shared = fast_path ? fast_path->replay_shared(build) : std::nullopt;
+        StepResult result = shared ? StepResult{std::move(*shared)} : run_jobs(engine, fast_path);
+        result.output.err += team ? team->faults.take_notices() : "";
+        return {std::move(result)};
     }
 
-    [[nodiscard]] StepResult run_jobs(Engine& engine, const std::optional<FastPath>& fast_path) const {
+    [[nodiscard]] StepResult run_jobs(Engine& engine, const std::optional<FastPath>& fast_path) {
         if (invocation.print_graph) {
             return {{exec::graph_text(engine.graph()), ""}};
         }
@@ -127,9 +160,11 @@ struct Command {
 
 std::string temporary_root(const Environment& environment) {
     // NVIDIA's tools paste this path into C strings and comma-separated lists, and GCC splits it at `=`.
-    const std::string folder = value_of(environment, "TMPDIR");
-    return folder.empty() || fs::absolute(folder).string().find_first_of("\"\\,=\n") != std::string::npos ? "/tmp"
-                                                                                                          : folder;
+    std::string folder = plain_name(value_of(environment, os::temporary_variable));
+    if (folder.empty() || fs::absolute(folder).generic_string().find_first_of("\"\\,=\n") != std::string::npos) {
+        return os::is_windows ? value_of(environment, "SystemRoot") + "/Temp" : "/tmp";
+    }
+    return folder;
 }
 
 Outcome compile(const std::string& nvcc, Invocation invocation, const Environment& environment, exec::Slots& slots) {
@@ -137,7 +172,10 @@ Outcome compile(const std::string& nvcc, Invocation invocation, const Environmen
                     invocation.cache && invocation.slice ? cache::Store::open(environment) : std::nullopt};
     Outcome outcome = command.run();
     for (const std::string& line : invocation.explain ? command.tally.explanations() : Words{}) {
-        outcome.result.output.err += fmt::format("cukiln: {}\n", line);
+        outcome.result.output.err += formatted("cukiln: {}\n", line);
+    }
+    if (!invocation.log_file.empty() && !invocation.files.empty()) {
+        command.logged.append_to_log(invocation, command.tally, outcome.result.exit_code);
     }
     if (command.store) {
         cache::add_counters(*command.store, command.tally.counters());

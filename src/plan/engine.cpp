@@ -1,9 +1,11 @@
 #include "plan/engine.hpp"
 
-#include "plan/clang_unit.hpp"
-#include "plan/lookups.hpp"
-#include "plan/new_host.hpp"
-#include "plan/nvidia_unit.hpp"
+#include "plan/clang/clang_unit.hpp"
+#include "plan/command/new_host.hpp"
+#include "plan/nvidia/nvidia_unit.hpp"
+#include "plan/reuse/lookups.hpp"
+#include "plan/team/shared_command.hpp"
+#include "support/format.hpp"
 
 namespace cukiln::plan {
 namespace {
@@ -14,7 +16,7 @@ void observe_lone_step(const Build& build, cache::Observations& observations) {
     step.tool = Tool::Preprocessor;
     std::ranges::replace(step.words, "-c", "-E");
     step.words.insert(step.words.begin() + 1, "-dI");
-    step.set("-o", fmt::format("{}/observed.i", work_folder));
+    step.set("-o", formatted("{}/observed.i", work_folder));
     exec::JobLog log;
     if (!build.compiler || build.run(step, log).exit_code != 0) {
         observations.spoil("the host compiler is of an unknown kind");
@@ -83,17 +85,20 @@ StepResult Engine::result() const {
     return all;
 }
 
-void Engine::record(const FastPath& fast_path, const exec::GraphRun& run) const {
+bool Engine::is_recordable() const {
     const Step& first = build_.plan.steps[0];
     const bool is_lone_step = build_.plan.steps.size() == 1 && !first.output().empty() &&
                               (first.tool == Tool::HostCompiler || first.tool == Tool::Preprocessor);
-    if (has_other_steps_ && !is_lone_step) {
-        return;
-    }
-    cache::Observations observations = fast_path.start_observations(build_);
+    return !has_other_steps_ || is_lone_step;
+}
+
+void Engine::record(const FastPath& fast_path, const exec::GraphRun& run) const {
+    const Step& first = build_.plan.steps[0];
+    cache::Observations observations = FastPath::start_observations(build_);
     cache::Fields outputs;
     double seconds = 0;
-    if (is_lone_step && observations.spoiled().empty()) {
+    Places::Set places = 0;
+    if (has_other_steps_ && observations.spoiled().empty()) {
         observe_lone_step(build_, observations);
         outputs = {first.output(), read_file(build_.path(staged(first, 0).output()))};
     }
@@ -101,11 +106,16 @@ void Engine::record(const FastPath& fast_path, const exec::GraphRun& run) const 
         unit->observe(observations);
         append(outputs, unit->outputs());
         seconds += unit->seconds_saved();
+        places |= unit->places();
     }
     for (const exec::JobLog& log : run.logs) {
         seconds += log.cpu_seconds;
     }
-    fast_path.record(observations, std::move(outputs), result().output, seconds, build_.tally);
+    StageEntry entry{std::move(outputs), result().output, seconds};
+    if (build_.team != nullptr && build_.team->remote) {
+        SharedCommand(build_, *build_.team).store(entry, observations, places);
+    }
+    fast_path.record(build_, std::move(observations), std::move(entry));
 }
 
 void take_over_module_ids(Plan& plan) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "exec/scheduler.hpp"
-#include "plan/fast_path.hpp"
+#include "plan/reuse/fast_path.hpp"
 #include "plan/unit_jobs.hpp"
 
 namespace cukiln::plan {
@@ -16,9 +16,10 @@ public:
     /// After the graph has run: the messages in nvcc's order, up to the first step that failed, and that step's exit
     /// code.
     [[nodiscard]] StepResult result() const;
-    /// After the graph has succeeded: lets the fast path replay it, if it only compiled CUDA sources, or one other
-    /// source.
+    /// After a recordable graph has succeeded: lets the fast path replay it.
     void record(const FastPath& fast_path, const exec::GraphRun& run) const;
+    /// Whether all that the command reads can be known: it only compiles CUDA sources, or one other source.
+    [[nodiscard]] bool is_recordable() const;
 
 private:
     const Build& build_;

@@ -1,10 +1,10 @@
 #include "plan/unit_context.hpp"
 
-#include <fmt/format.h>
-
 #include <charconv>
 
-#include "plan/escape.hpp"
+#include "plan/command/escape.hpp"
+#include "plan/team/workers.hpp"
+#include "support/format.hpp"
 
 namespace cukiln::plan {
 
@@ -15,17 +15,18 @@ std::string UnitContext::included_name(std::string_view ending) const {
 }
 
 std::string UnitContext::file(std::string_view subfolder, std::string_view ending) const {
-    const std::string folder = fmt::format("{}/{}-{}", work_folder, subfolder, unit.steps.front());
+    const std::string folder = formatted("{}/{}-{}", work_folder, subfolder, unit.steps.front());
     create_private_folders(build.path(folder));
-    return fmt::format("{}/{}", folder, included_name(ending));
+    return formatted("{}/{}", folder, included_name(ending));
 }
 
 std::optional<ProcessResult> UnitContext::run(const Step& step, exec::JobLog& log) {
-    ProcessResult result = build.run(step, log, &canceller_);
+    std::optional<ProcessResult> elsewhere = run_on_worker(build, step, log, &canceller_);
+    ProcessResult result = elsewhere ? std::move(*elsewhere) : build.run(step, log, &canceller_);
     if (result.exit_code != 0) {
         constexpr std::size_t shown = 2000;
-        give_up(fmt::format("{} failed:\n{}", step.program_name(),
-                            trim(std::string_view(result.output.err).substr(0, shown))));
+        give_up(formatted("{} failed:\n{}", step.program_name(),
+                          trim(std::string_view(result.output.err).substr(0, shown))));
         return std::nullopt;
     }
     return result;
@@ -38,8 +39,15 @@ void UnitContext::give_up(const std::string& reason) {
     }
 }
 
-std::optional<StageEntry> UnitContext::peek(const Digest& key) const {
-    return build.store ? entry_of(build.store->get(key)) : std::nullopt;
+std::optional<StageEntry> UnitContext::peek(const Digest& key, Reach reach) const {
+    std::optional<cache::Fields> fields = build.store ? build.store->get(key) : std::nullopt;
+    if (!fields && build.store && reach == Reach::Team && build.team != nullptr && build.team->remote) {
+        fields = build.team->remote->get(key);
+        if (fields) {
+            build.store->put(key, *fields);
+        }
+    }
+    return entry_of(std::move(fields));
 }
 
 void UnitContext::count(std::string_view stage, const std::optional<StageEntry>& entry, std::string_view miss_reason,
@@ -54,15 +62,19 @@ void UnitContext::count(std::string_view stage, const std::optional<StageEntry>&
 }
 
 std::optional<StageEntry> UnitContext::fetch(std::string_view stage, const Digest& key, std::string_view miss_reason,
-                                             exec::JobLog& log) {
-    std::optional<StageEntry> entry = peek(key);
+                                             exec::JobLog& log, Reach reach) {
+    std::optional<StageEntry> entry = peek(key, reach);
     count(stage, entry, miss_reason, log);
     return entry;
 }
 
-void UnitContext::store(const Digest& key, StageEntry entry) const {
+void UnitContext::store(const Digest& key, StageEntry entry, Reach reach) const {
+    const cache::Fields fields = fields_of(std::move(entry));
     if (build.store) {
-        build.store->put(key, fields_of(std::move(entry)));
+        build.store->put(key, fields);
+    }
+    if (reach == Reach::Team && build.team != nullptr && build.team->remote) {
+        build.team->remote->put(key, fields);
     }
 }
 
@@ -82,7 +94,7 @@ void UnitContext::restore(const Words& outputs, const StageEntry& entry) const {
 
 // The fields are the files, then standard output, standard error and the seconds.
 cache::Fields fields_of(StageEntry entry) {
-    entry.files.insert(entry.files.end(), {entry.output.out, entry.output.err, fmt::format("{:.3f}", entry.seconds)});
+    entry.files.insert(entry.files.end(), {entry.output.out, entry.output.err, formatted("{:.3f}", entry.seconds)});
     return std::move(entry.files);
 }
 

@@ -13,6 +13,9 @@ struct StageEntry {
     double seconds = 0;
 };
 
+/// Whether an entry is worth a trip to the shared cache.
+enum class Reach : std::uint8_t { Here, Team };
+
 /// What the jobs that compile one source file from slices share.
 class UnitContext {
 public:
@@ -34,13 +37,13 @@ public:
     [[nodiscard]] bool gave_up() const { return gave_up_; }
     [[nodiscard]] const std::string& reason_for_giving_up() const { return reason_; }
 
-    [[nodiscard]] std::optional<StageEntry> peek(const Digest& key) const;
+    [[nodiscard]] std::optional<StageEntry> peek(const Digest& key, Reach reach = Reach::Team) const;
     void count(std::string_view stage, const std::optional<StageEntry>& entry, std::string_view miss_reason,
                exec::JobLog& log);
     /// Both of the above.
     std::optional<StageEntry> fetch(std::string_view stage, const Digest& key, std::string_view miss_reason,
-                                    exec::JobLog& log);
-    void store(const Digest& key, StageEntry entry) const;
+                                    exec::JobLog& log, Reach reach = Reach::Team);
+    void store(const Digest& key, StageEntry entry, Reach reach = Reach::Team) const;
     [[nodiscard]] StageEntry collect(const Words& outputs, const ProcessResult& run) const;
     void restore(const Words& outputs, const StageEntry& entry) const;
     /// The time that the reused stages once took.

@@ -1,12 +1,11 @@
 #include "plan/unit_jobs.hpp"
 
-#include <fmt/format.h>
-
 #include <numeric>
 
-#include "plan/host_side.hpp"
-#include "plan/lookups.hpp"
 #include "plan/module_id.hpp"
+#include "plan/nvidia/host_side.hpp"
+#include "plan/reuse/lookups.hpp"
+#include "support/format.hpp"
 
 namespace cukiln::plan {
 
@@ -18,7 +17,7 @@ UnitJobs::UnitJobs(const Build& build, const Unit& unit, std::vector<StepResult>
 
 JobId UnitJobs::add(exec::Graph& graph, const std::string& name, std::optional<StepId> step, std::vector<JobId> needs,
                     std::function<void(JobLog&)> work) {
-    return graph.add({fmt::format("{}: {}", context_.unit.source, name),
+    return graph.add({formatted("{}: {}", context_.unit.source, name),
                       step ? shell_line(context_.step(*step).words) : "", std::move(needs),
                       [this, work = std::move(work)](JobLog& log) {
                           if (!context_.gave_up()) {
@@ -62,6 +61,14 @@ Inputs UnitJobs::all_inputs() const {
         inputs.add(source->inputs);
     }
     return inputs;
+}
+
+Places::Set UnitJobs::places() const {
+    Places::Set places = places_in_module_id_;
+    for (const auto& [step, source] : sources_) {
+        places |= source->places;
+    }
+    return places;
 }
 
 void UnitJobs::collect_outputs(JobLog& log) {
@@ -114,7 +121,7 @@ bool UnitJobs::compile_unsliced(JobLog& log) {
     log.notes.emplace_back("unsliced retry");
     build.tally.count("unsliced retries");
     build.tally.explain(
-        fmt::format("{}: compiled again from whole files, because {}", unit.source, context_.reason_for_giving_up()));
+        formatted("{}: compiled again from whole files, because {}", unit.source, context_.reason_for_giving_up()));
     return true;
 }
 
@@ -150,7 +157,7 @@ void UnitJobs::observe(cache::Observations& observations) const {
 
 void write_unsliced_module_id(const Build& build, const Unit& unit) {
     if (!build.invocation.uses_clang()) {
-        write_module_id(build, unit, digest_of(try_read_file(unit.source).value_or("")));
+        write_module_id(build, unit, {digest_of(try_read_file(unit.source).value_or(""))});
     }
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cache/observations.hpp"
-#include "plan/back_end.hpp"
-#include "plan/preprocess.hpp"
+#include "plan/back_end/back_end.hpp"
+#include "plan/preprocessing/preprocess.hpp"
 
 namespace cukiln::plan {
 
@@ -25,6 +25,9 @@ public:
     [[nodiscard]] const cache::Fields& outputs() const { return outputs_; }
     [[nodiscard]] double seconds_saved() const { return context_.seconds_saved(); }
 
+    /// In a team: those that reach the outputs.
+    [[nodiscard]] Places::Set places() const;
+
 protected:
     virtual void add_engine_jobs(exec::Graph& graph, const StepNeeds& step_needs) = 0;
     /// Settles the messages. Returns the host object, unless there is none or it is already in place.
@@ -38,6 +41,7 @@ protected:
     void add_back_end(exec::Graph& graph, const StepNeeds& step_needs, std::map<StepId, exec::JobId>& job_of);
 
     UnitContext context_;
+    Places::Set places_in_module_id_ = 0;
     std::vector<StepResult>& results_;
     BackEnd back_end_;
     std::map<StepId, Preprocessed*> sources_;  ///< By their preprocessing steps.

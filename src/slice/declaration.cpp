@@ -270,8 +270,8 @@ private:
         if (d_.is_structor && has_arrow) {
             return finish(Form::Guide);
         }
-        if (in_class_ || d_.is_structor || d_.is_instantiation || holds_parameters(d_.parameters) ||
-            g_.kind(after_parameters) == Kind::Keyword) {
+        if (in_class_ || d_.is_structor || d_.is_instantiation || (d_.on_host && d_.is_inline) ||
+            holds_parameters(d_.parameters) || g_.kind(after_parameters) == Kind::Keyword) {
             return (in_class_ || !d_.is_structor || d_.name.qualified()) && finish(Form::Function);
         }
         d_.initializer = std::exchange(d_.parameters, none);

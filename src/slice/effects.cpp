@@ -54,7 +54,7 @@ private:
         if (first != none && users_[first].node == node) {
             users_[first].realms |= mention.realms;
             users_[first].calls |= calls;
-        } else if (mention.realms != 0 || calls) {
+        } else if (!mention.realms.empty() || calls) {
             users_.push_back({mention.realms, node, first, calls});
             first = static_cast<Index>(users_.size() - 1);
         }
@@ -70,12 +70,15 @@ bool is_customization(const Source& source, const Declaration& d) {
            one_of(source.spelling(d.name.name), {"operator", "swap", "iter_swap", "iter_move", "begin", "end", "get"});
 }
 
+/// How far an effect spreads inside the toolkit.
+enum class InToolkit : std::uint8_t { Nowhere, ThroughFunctions, Everywhere };
+
 class Spread {
 public:
-    Spread(const Tree& tree, const Users& users, bool into_toolkit)
+    Spread(const Tree& tree, const Users& users, InToolkit in_toolkit)
         : tree_(tree),
           users_(users),
-          into_toolkit_(into_toolkit),
+          in_toolkit_(in_toolkit),
           marked_(tree.nodes.size()),
           exported_(tree.nodes.size()) {}
 
@@ -99,11 +102,19 @@ public:
 private:
     void mark(Index id) {
         marked_[id] = true;
-        // A plain function's body does its instantiating whether or not it has callers.
         const Node& node = tree_.nodes[id];
+        if (in_toolkit_ == InToolkit::ThroughFunctions && is_part_of_type(node)) {
+            return;
+        }
+        // A plain function's body does its instantiating whether or not it has callers.
         if (node.part != Part::Body || node.in_template || tree_.declaration_of(node).is_deduced) {
             add_source(id);
         }
+    }
+
+    [[nodiscard]] bool is_part_of_type(const Node& node) const {
+        const Declaration& owner = tree_.declaration_of(tree_.nodes[node.owner]);
+        return owner.form == Form::Type || owner.form == Form::Alias || tree_.class_qualifier(owner.name) != none;
     }
 
     void export_names(const Node& node) {
@@ -129,7 +140,7 @@ private:
         }
     }
 
-    void export_name(const Node& node, NameId name, Realms more_realms = 0) {
+    void export_name(const Node& node, NameId name, Realms more_realms = no_realm) {
         const Realms own = tree_.sights[node.sight].own | more_realms;
         const bool is_known = is_known_library(node.origin);
         const Form form = tree_.declaration_of(node).form;
@@ -139,8 +150,8 @@ private:
         }
         users_.for_each(name, [&](const Users::User& user) {
             const bool user_is_known = is_known_library(tree_.nodes[user.node].origin);
-            const bool finds = (user.realms & own) != 0 || (user.calls && is_function && !user_is_known);
-            if (finds && (!user_is_known || (is_known && into_toolkit_))) {
+            const bool finds = user.realms.meets(own) || (user.calls && is_function && !user_is_known);
+            if (finds && (!user_is_known || (is_known && in_toolkit_ != InToolkit::Nowhere))) {
                 mark(user.node);
             }
         });
@@ -148,7 +159,7 @@ private:
 
     const Tree& tree_;
     const Users& users_;
-    bool into_toolkit_;
+    InToolkit in_toolkit_;
     std::vector<bool> marked_;
     std::vector<bool> exported_;
     std::vector<Index> queue_;
@@ -262,16 +273,18 @@ Effects find_effects(const Tree& tree, const MentionFinder& finder, const Option
     const bool toolkit_creates =
         std::ranges::any_of(creators, [&](Index id) { return tree.nodes[id].origin == Origin::Toolkit; });
     const Users users(tree, finder, toolkit_creates ? Origin::Toolkit : Origin::System);
-    const auto spread = [&](const std::vector<Index>& sources, bool into_toolkit) {
-        Spread walk(tree, users, into_toolkit);
+    const auto spread = [&](const std::vector<Index>& sources, InToolkit in_toolkit) {
+        Spread walk(tree, users, in_toolkit);
         for (const Index id : sources) {
             walk.add_source(id);
         }
         return std::move(walk).run();
     };
-    Effects effects{spread(creators, true), spread(device_templates, false)};
+    Effects effects{spread(creators, InToolkit::Everywhere), spread(device_templates, InToolkit::Nowhere),
+                    spread(creators, InToolkit::ThroughFunctions)};
     for (const Index id : holders) {
         effects.creates[id] = true;
+        effects.calls_creator[id] = true;
     }
     for (Index id = 0; id < tree.nodes.size() && !effects.standard_calls_back; ++id) {
         if (const Node& node = tree.nodes[id]; node.part != Part::Block && !is_known_library(node.origin)) {

@@ -13,6 +13,9 @@ struct Effects {
     /// It may be the first use of a device template. The order of first uses sets the layout of the GPU's constant
     /// data.
     std::vector<bool> orders;
+    /// As `creates`, but only through calls of free functions. The toolkit's plain functions need no more: nearly all
+    /// of its classes lead to some kernel, through members that they never call.
+    std::vector<bool> calls_creator;
     /// Whether a standard template may instantiate one of the program's own, or one that creates something.
     bool standard_calls_back = false;
 };

@@ -1,27 +1,26 @@
 #include "slice/emit.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <utility>
 
 #include "slice/libstdcxx.hpp"
 #include "slice/scanner.hpp"
+#include "support/format.hpp"
 
 namespace cukiln::slice {
 namespace {
 
-constexpr std::string_view stub_body = "{ for (;;) {} }";
 constexpr std::string_view placeholder = "cukiln hidden body ";
 constexpr std::string_view begin_quiet = "\n#pragma nv_diagnostic push\n#pragma nv_diag_suppress 177,550";
+constexpr std::string_view mark_used = "__attribute__((unused))";
 constexpr std::string_view end_quiet = "\n#pragma nv_diagnostic pop";
 
 class Layout {
 public:
-    Layout(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet, const std::vector<bool>& hidden,
-           Index small_stream_setup)
-        : tree_(tree), live_(live), quiet_(quiet), hidden_(hidden), small_stream_setup_(small_stream_setup) {}
+    Layout(const Tree& tree, const Rules& rules, const Selection& selection)
+        : tree_(tree), rules_(rules), selection_(selection), live_(selection.live) {}
 
     std::vector<Piece> make() && {
         while (!live_.empty()) {
@@ -49,14 +48,18 @@ private:
             add_run({node.end - 1, node.end});
             return;
         }
-        if (id == small_stream_setup_) {
+        if (id == selection_.small_stream_setup) {
             pieces_.push_back({{}, libstdcxx::small_stream_setup});
             return;
         }
-        const bool is_quiet = std::ranges::binary_search(quiet_, id);
+        const bool is_quiet = std::ranges::binary_search(selection_.quiet, id);
         if (is_quiet) {
             add_pragmas_before(node.first);
             pieces_.push_back({{}, begin_quiet});
+        }
+        if (std::ranges::binary_search(selection_.used, id)) {
+            add_pragmas_before(node.first);
+            pieces_.push_back({{}, mark_used});
         }
         Index at = node.first;
         for (Index child = id + 1; child < node.subtree_end; child = tree_.nodes[child].subtree_end) {
@@ -69,13 +72,22 @@ private:
             at = tree_.nodes[child].end;
         }
         add_run({at, node.end});
-        pieces_.back().can_hide |= hidden_[id];
+        pieces_.back().can_hide |= rules_.hidden[id];
         if (is_quiet) {
             pieces_.push_back({{}, end_quiet});
         }
     }
 
     void add_run(Range run) {
+        for (auto name = std::ranges::upper_bound(rules_.gets_plus, run.first);
+             name != rules_.gets_plus.end() && *name < run.end; ++name) {
+            add_tokens({std::exchange(run.first, *name), *name});
+            pieces_.push_back({{}, "+"});
+        }
+        add_tokens(run);
+    }
+
+    void add_tokens(Range run) {
         if (run.first < run.end) {
             add_pragmas_before(run.first);
             pieces_.push_back({run, {}});
@@ -119,10 +131,9 @@ private:
     }
 
     const Tree& tree_;
-    std::span<const Index> live_;
-    std::span<const Index> quiet_;
-    const std::vector<bool>& hidden_;
-    Index small_stream_setup_;
+    const Rules& rules_;
+    Selection selection_;
+    std::span<const Index> live_;  ///< Those still to come.
     std::vector<Piece> pieces_;
     Index position_ = 0;
     std::size_t next_pragma_ = 0;
@@ -149,8 +160,8 @@ public:
             line_start_ = offset_ + passed.rfind('\n') + 1;
         }
         offset_ += passed.size();
-        fmt::format_to(std::back_inserter(out), "\n# {} {}{}{}\n", line_, region.marker.quoted_file,
-                       region.marker.system ? " 3" : "", region.marker.extern_c ? " 4" : "");
+        out += formatted("\n# {} {}{}{}\n", line_, region.marker.quoted_file, region.marker.system ? " 3" : "",
+                         region.marker.extern_c ? " 4" : "");
         out.append(std::min(offset_ - line_start_, widest_padding), ' ');
     }
 
@@ -173,9 +184,8 @@ void append_code(const Source& source, std::size_t offset, std::size_t end, std:
 
 }  // namespace
 
-std::vector<Piece> pieces_of(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet,
-                             const std::vector<bool>& hidden, Index small_stream_setup) {
-    return Layout(tree, live, quiet, hidden, small_stream_setup).make();
+std::vector<Piece> pieces_of(const Tree& tree, const Rules& rules, const Selection& selection) {
+    return Layout(tree, rules, selection).make();
 }
 
 std::string text_of(const Source& source, std::span<const Piece> pieces, bool hide) {
@@ -194,7 +204,7 @@ std::string text_of(const Source& source, std::span<const Piece> pieces, bool hi
         }
         const Index first = pieces[at].tokens.first;
         if (hide && pieces[at].can_hide) {
-            fmt::format_to(std::back_inserter(out), " {{ __asm__(\"{}{}\"); }}", placeholder, first);
+            out += formatted(" {{ __asm__(\"{}{}\"); }}", placeholder, first);
             continue;
         }
         while (at + 1 < pieces.size() && pieces[at + 1].text.empty() && !(hide && pieces[at + 1].can_hide) &&
@@ -210,7 +220,7 @@ std::string text_of(const Source& source, std::span<const Piece> pieces, bool hi
 }
 
 std::optional<std::string> reveal(const Source& source, std::string_view generated) {
-    const std::string opening = fmt::format("__asm__(\"{}", placeholder);
+    const std::string opening = formatted("__asm__(\"{}", placeholder);
     constexpr std::string_view closing = "\");";
     Placer placer(source);
     std::string out;

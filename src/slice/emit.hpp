@@ -4,10 +4,13 @@
 #include <string>
 #include <unordered_map>
 
+#include "slice/rules.hpp"
 #include "slice/tree.hpp"
 #include "support/hash.hpp"
 
 namespace cukiln::slice {
+
+inline constexpr std::string_view stub_body = "{ for (;;) {} }";
 
 /// A run of source tokens, or a fixed text that takes no place in the source.
 struct Piece {
@@ -16,11 +19,15 @@ struct Piece {
     bool can_hide = false;
 };
 
-/// Lays out `live` nodes, in source order. A body that is not live becomes a stub.
-/// The `quiet` ones, also in order, get no warning about being unused.
-/// The node `small_stream_setup`, if there is one, is written as the text of that name.
-std::vector<Piece> pieces_of(const Tree& tree, std::span<const Index> live, std::span<const Index> quiet,
-                             const std::vector<bool>& hidden, Index small_stream_setup = none);
+/// Nodes, each list in source order.
+struct Selection {
+    std::span<const Index> live;        ///< A body that is not live becomes a stub.
+    std::span<const Index> quiet = {};  ///< Nothing in these gets a warning about being unused.
+    std::span<const Index> used = {};   ///< Functions that get no such warning, though what is in them may.
+    Index small_stream_setup = none;    ///< It is written as the text of that name.
+};
+
+std::vector<Piece> pieces_of(const Tree& tree, const Rules& rules, const Selection& selection);
 
 /// Preprocessed text in which every token has its old file, line and column.
 /// With `hide`, the bodies that can be hidden are left out, and a placeholder marks each.

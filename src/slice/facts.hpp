@@ -12,10 +12,10 @@ struct NameFacts {
     bool is_class : 1 = false;     ///< Or an enum.
     bool is_alias : 1 = false;
     bool is_wide_alias : 1 = false;  ///< Its type has `wchar_t` in it.
+    bool is_member_type : 1 = false;
     bool is_defined_class : 1 = false;
     bool is_scalar_alias : 1 = false;
-    bool is_value : 1 = false;     ///< A variable, function or enumerator.
-    bool is_imported : 1 = false;  ///< Named by a using-declaration, or by an alias with the same spelling.
+    bool is_value : 1 = false;  ///< A variable, function or enumerator.
     bool declared_extern : 1 = false;
     bool has_host_prototype : 1 = false;
     bool has_device_prototype : 1 = false;

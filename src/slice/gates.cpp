@@ -10,19 +10,26 @@ namespace {
 /// A parameter or template argument whose type is a class, or a pointer or reference to one.
 struct ClassItem {
     Gate gate;
+    Index arguments = none;
     bool is_deduced = false;  ///< `X<T>`: only an `X`, or a class derived from one, matches it.
     bool is_mutable_reference = false;
+
+    [[nodiscard]] bool allows_conversion() const { return !is_deduced && !is_mutable_reference; }
 };
 
 class GateFinder {
 public:
-    GateFinder(const Tree& tree, const Node& node)
-        : tree_(tree), node_(node), d_(tree.declaration_of(node)), g_(tree.grammar()) {}
+    GateFinder(const Tree& tree, const Homes& homes, const Node& node)
+        : tree_(tree), homes_(homes), node_(node), d_(tree.declaration_of(node)), g_(tree.grammar()) {}
 
     Gates find() && {
+        if (node_.part == Part::Member) {
+            add_member_gates();
+            return std::move(gates_);
+        }
         const QualifiedId& id = d_.form == Form::Type ? d_.type : d_.name;
         if (node_.lookup_namespace != none) {
-            gates_.all.push_back({node_.lookup_namespace, 0});
+            gates_.all.push_back({node_.lookup_namespace, no_realm});
         }
         if (!id.valid() || d_.form == Form::Guide || d_.form == Form::UsingDeclaration ||
             d_.form == Form::UsingDirective) {
@@ -30,20 +37,43 @@ public:
         }
         add_wide_character_gates(id);
         if (const Index owner = tree_.class_qualifier(id); owner != none) {
-            if (g_.kind(owner) == Kind::Name && !tree_.facts[tree_.source.name(owner)].is_alias &&
-                tree_.facts[tree_.source.name(owner)].is_class) {
-                gates_.all.push_back({tree_.source.name(owner), tree_.sights[node_.sight].unqualified});
-            }
+            add_owner_gate(owner);
         } else if (d_.form == Form::Function) {
             add_parameter_gates();
         } else if (id.arguments != none && (d_.is_template() || d_.is_specialization || d_.is_instantiation) &&
                    read_template_parameters()) {
-            add_all(class_items(id.arguments));
+            add_argument_gates(id.arguments);
         }
         return std::move(gates_);
     }
 
 private:
+    void add_owner_gate(Index owner) {
+        if (g_.kind(owner) != Kind::Name) {
+            return;
+        }
+        const NameId name = tree_.source.name(owner);
+        const NameFacts& facts = tree_.facts[name];
+        const Sight& sight = tree_.sights[node_.sight];
+        if (const Realms homes = homes_.of_class(name, sight.own); !homes.empty()) {
+            gates_.all.push_back({name, homes});
+        } else if (facts.is_class && !facts.is_alias) {
+            gates_.all.push_back({name, sight.unqualified});
+        } else if (const std::optional<Gate> gate = gate_behind_alias(facts)) {
+            gates_.all.push_back(*gate);
+        }
+    }
+
+    /// Template arguments have to match exactly, and so do their own.
+    void add_argument_gates(Index opener) {
+        for (const ClassItem& item : class_items(opener)) {
+            gates_.all.push_back(item.gate);
+            if (item.arguments != none) {
+                add_all(class_items(item.arguments));
+            }
+        }
+    }
+
     void add_all(const std::vector<ClassItem>& items) {
         for (const ClassItem& item : items) {
             gates_.all.push_back(item.gate);
@@ -65,29 +95,41 @@ private:
         }
     }
 
+    void add_member_gates() {
+        if (d_.parameters != none && read_template_parameters()) {
+            std::vector<ClassItem> items = class_items(d_.parameters);
+            std::erase_if(items, [](const ClassItem& item) { return item.allows_conversion(); });
+            add_all(items);
+        }
+    }
+
     void add_parameter_gates() {
         const bool is_operator = g_.kind(d_.name.name) == Kind::Operator;
         const bool is_exact = d_.is_instantiation || d_.is_specialization;
         const bool is_known = is_known_library(node_.origin);
-        // One overload always stays, so that a call in a template still finds the name.
-        const bool is_spare_overload =
-            is_known && d_.is_template() &&
-            (!node_.first_of_its_name || tree_.source.spelling(d_.name.name) == libstdcxx::copy_helper);
         const bool allocates = is_operator && g_.kind(d_.name.name + 1) == Kind::Keyword;
-        if ((!is_operator && !is_exact && !is_spare_overload) || allocates || !read_template_parameters()) {
+        if ((!is_operator && !is_exact && !is_known) || allocates || !read_template_parameters()) {
             return;
         }
         if (is_exact && d_.name.arguments != none) {
-            add_all(class_items(d_.name.arguments));
+            add_argument_gates(d_.name.arguments);
         }
         std::vector<ClassItem> items = class_items(d_.parameters);
         std::vector<ClassItem> certain;
-        std::ranges::copy_if(items, std::back_inserter(certain), [&](const ClassItem& item) {
-            return is_exact || item.is_deduced || item.is_mutable_reference;
-        });
+        std::ranges::copy_if(items, std::back_inserter(certain),
+                             [&](const ClassItem& item) { return is_exact || !item.allows_conversion(); });
         // Any other parameter may be reached through a conversion. The known libraries do not convert all operands.
         if (certain.empty() && is_operator && is_known && !is_exact) {
             std::ranges::transform(items, std::back_inserter(gates_.any), &ClassItem::gate);
+        }
+        // One overload stays if ordinary look-up finds it, so that a call in a template still finds the name.
+        if (!is_operator && !is_exact && node_.first_of_its_name &&
+            tree_.source.spelling(d_.name.name) != libstdcxx::copy_helper) {
+            std::ranges::transform(certain, std::back_inserter(gates_.any), &ClassItem::gate);
+            if (!certain.empty()) {
+                gates_.any.push_back({tree_.source.name(d_.name.name), tree_.sights[node_.sight].own});
+            }
+            return;
         }
         add_all(certain);
         // The standard library's only shift operators that take any two types are those for temporary streams.
@@ -143,16 +185,20 @@ private:
         }
         const NameId name = tree_.source.name(id.name);
         const NameFacts& facts = tree_.facts[name];
+        if (node_.part == Part::Member && facts.is_member_type && !id.qualified()) {
+            return std::nullopt;
+        }
         const Realms realms = tree_.realms.searched_for(g_, id, tree_.sights[node_.sight]);
-        if (realms != 0 && facts.is_only_class()) {
-            // A using-declaration may have brought the class here from any realm.
-            return Gate{name, facts.is_imported ? all_realms : realms};
+        if (const Realms homes = homes_.of_class(name, realms); !homes.empty()) {
+            return Gate{name, homes};
         }
-        if (realms != 0 && !facts.is_class && !facts.is_value && facts.alias_of != none &&
-            tree_.facts[facts.alias_of].is_only_class()) {
-            return Gate{facts.alias_of, all_realms};
-        }
-        return std::nullopt;
+        return realms.empty() ? std::nullopt : gate_behind_alias(facts);
+    }
+
+    [[nodiscard]] std::optional<Gate> gate_behind_alias(const NameFacts& facts) const {
+        const bool stands_for_class =
+            !facts.is_class && !facts.is_value && facts.alias_of != none && tree_.facts[facts.alias_of].is_only_class();
+        return stands_for_class ? std::optional(Gate{facts.alias_of, all_realms}) : std::nullopt;
     }
 
     [[nodiscard]] std::vector<ClassItem> class_items(Index opener) const {
@@ -168,13 +214,15 @@ private:
             }
             const bool is_plain = at == item.end || (at + 1 == item.end && g_.kind(at) == Kind::Name);
             if (gate && is_plain) {
-                found.push_back({*gate, deduces(id.arguments), id.first == item.first && g_.kind(id.end) == Kind::Amp});
+                found.push_back({*gate, id.arguments, deduces(id.arguments),
+                                 id.first == item.first && g_.kind(id.end) == Kind::Amp});
             }
         }
         return found;
     }
 
     const Tree& tree_;
+    const Homes& homes_;
     const Node& node_;
     const Declaration& d_;
     Grammar g_;
@@ -184,6 +232,6 @@ private:
 
 }  // namespace
 
-Gates gates_of(const Tree& tree, const Node& node) { return GateFinder(tree, node).find(); }
+Gates gates_of(const Tree& tree, const Homes& homes, const Node& node) { return GateFinder(tree, homes, node).find(); }
 
 }  // namespace cukiln::slice

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "slice/tree.hpp"
+#include "slice/homes.hpp"
 
 namespace cukiln::slice {
 
@@ -18,7 +18,7 @@ struct Gates {
     std::vector<Gate> any;  ///< One of these must be open too, unless there are none.
 };
 
-/// The gates of a namespace-scope declaration.
-Gates gates_of(const Tree& tree, const Node& node);
+/// The gates of a namespace-scope declaration, or of a member function.
+Gates gates_of(const Tree& tree, const Homes& homes, const Node& node);
 
 }  // namespace cukiln::slice

@@ -18,14 +18,12 @@ inline constexpr std::string_view by_optimiser =
 /// `<<<...>>>`, the launch stubs and `crt/host_runtime.h`.
 inline constexpr std::string_view by_launch_code =
     "dim3 uint3 cudaError_t cudaStream_t cudaKernel_t exit atexit free cudaLaunchKernel __cudaPushCallConfiguration "
-    "__cudaGetKernel "
-    "__cudaLaunchKernel_helper __nv_lambda_preheader_injection";
+    "__cudaGetKernel __cudaLaunchKernel_helper __nv_lambda_preheader_injection";
 
 /// Calls that the device compiler makes by itself: for `new`, `printf`, `assert` and launches from a kernel.
 inline constexpr std::string_view by_device_compiler =
     "malloc free printf __assert_fail cudaGetParameterBufferV2 cudaLaunchDeviceV2 __cudaCDP2GetParameterBufferV2 "
-    "__cudaCDP2LaunchDeviceV2 "
-    "cudaLaunchDeviceV2_ptsz __cudaCDP2LaunchDeviceV2_ptsz";
+    "__cudaCDP2LaunchDeviceV2 cudaLaunchDeviceV2_ptsz __cudaCDP2LaunchDeviceV2_ptsz";
 
 /// Calls that Clang makes by itself: for launches, `printf` and pure virtual functions.
 inline constexpr std::string_view by_clang =
@@ -34,8 +32,7 @@ inline constexpr std::string_view by_clang =
 /// What the host half of `crt/math_functions.hpp` defines, and what those definitions call.
 inline constexpr std::string_view host_math =
     "rsqrt rcbrt sinpi cospi sincospi erfinv erfcinv normcdfinv normcdf erfcx rsqrtf rcbrtf sinpif cospif sincospif "
-    "erfinvf erfcinvf "
-    "normcdfinvf normcdff erfcxf min umin llmin ullmin max umax llmax ullmax";
+    "erfinvf erfcinvf normcdfinvf normcdff erfcxf min umin llmin ullmin max umax llmax ullmax";
 inline constexpr std::string_view by_host_math =
     "sqrt fabs exp exp2 log log2 log1p sin cos floor round fmod copysign erfc __signbit __isnan __isinf __finite "
     "memcpy";

@@ -15,6 +15,11 @@ bool is_call_with_one_argument(const Source& source, Index paren) {
     return source.kind(paren) == Kind::OpenParen && source.kind(at) == Kind::Close;
 }
 
+bool is_only_namespace(const Tree& tree, NameId name) {
+    const NameFacts& facts = tree.facts[name];
+    return tree.realms.is_namespace(name) && !facts.is_class && !facts.is_alias && !facts.is_member_type;
+}
+
 }  // namespace
 
 void add_mentions(const Names& names, std::string_view spellings, std::vector<Mention>& mentions) {
@@ -34,8 +39,10 @@ struct MentionFinder::Walk {
     bool is_member;
     bool sees_members;  ///< Whether a plain name may be a member.
     bool is_alias;
-    Index hiding_class;  ///< The class whose member functions hide others of their name.
-    Realms entered = 0;  ///< Where the qualifier just read leads.
+    bool is_friend;
+    bool is_known;              ///< Whether the node is in a known library.
+    Index hiding_class;         ///< The class whose member functions hide others of their name.
+    Realms entered = no_realm;  ///< Where the qualifier just read leads.
 
     void add(const std::vector<Mention>& more) { mentions.insert(mentions.end(), more.begin(), more.end()); }
 };
@@ -44,7 +51,7 @@ MentionFinder::MentionFinder(const Tree& tree) : tree_(tree), move_(tree.source.
     const Names& names = tree.source.names;
     add_mentions(names, "begin end", range_for_);
     for (Mention& mention : range_for_) {
-        mention.realms = 0;
+        mention.realms = no_realm;
     }
     add_mentions(names, "get tuple_size tuple_element", binding_);
     add_mentions(
@@ -63,7 +70,7 @@ void MentionFinder::find(Index id, bool own_name, std::vector<Mention>& mentions
     if (node.part == Part::Block) {
         for (Index at = node.first; source.kind(at) != Kind::OpenBrace; at = source.after(at)) {
             if (source.kind(at) == Kind::Name) {
-                mentions.push_back({0, source.name(at), any_use});
+                mentions.push_back({no_realm, source.name(at), as_opening});
             }
         }
         return;
@@ -86,6 +93,8 @@ void MentionFinder::find(Index id, bool own_name, std::vector<Mention>& mentions
               qualifier != none || owner.type_body != none || owner.form == Form::Unclassified ||
                   (owner.name.valid() && owner.name.qualified()),
               d.form == Form::Alias && d.is_template(),
+              d.is_friend,
+              is_known_library(node.origin),
               node.part != Part::Body                        ? none
               : qualifier == none                            ? node.owner
               : names_class && is_known_library(node.origin) ? tree_.facts[source.name(qualifier)].only_definition
@@ -120,22 +129,25 @@ void MentionFinder::visit_name(Walk& walk, Index at) const {
         const bool surely_qualifies =
             after_name &&
             source.tokens[before].offset == source.tokens[before - 1].offset + source.spelling(before - 1).size();
-        mention.realms = (after_name ? walk.entered : 0) | (surely_qualifies ? 0 : walk.sight.global);
-        mention.uses |= after_name || left == Kind::Greater || left == Kind::Close ? as_member : 0U;
+        mention.realms = (after_name ? walk.entered : no_realm) | (surely_qualifies ? no_realm : walk.sight.global);
+        const bool after_namespace = after_name && walk.is_known && is_only_namespace(tree_, source.name(before - 1));
+        mention.uses |=
+            (after_name && !after_namespace) || left == Kind::Greater || left == Kind::Close ? as_member : 0U;
     } else if ((previous == Kind::Dot && next != Kind::Scope) || is_own_member) {
-        mention = {0, name, any_use | as_member};
+        mention = {no_realm, name, any_use | as_member};
     } else if (previous == Kind::Arrow) {
         // Or a trailing return type, which never follows a name or `this`, and is never called.
         const Kind left = before == 0 ? Kind::End : source.kind(before - 1);
         const bool is_call =
             next == Kind::OpenParen && source.kind(at + 2) != Kind::Star && source.kind(at + 2) != Kind::Amp;
         mention.realms =
-            next != Kind::Scope && (left == Kind::Name || left == Kind::This || is_call) ? 0 : mention.realms;
+            next != Kind::Scope && (left == Kind::Name || left == Kind::This || is_call) ? no_realm : mention.realms;
         mention.uses |= as_member;
     } else {
         mention.uses |= walk.sees_members ? as_member : 0U;
         mention.uses |= previous == Kind::Literal ? as_suffix : 0U;
-        mention.uses |= next == Kind::OpenParen || next == Kind::Less ? as_call : 0U;
+        mention.uses |=
+            (next == Kind::OpenParen && source.kind(at + 2) != Kind::Close) || next == Kind::Less ? as_call : 0U;
     }
     if (next == Kind::Scope) {
         walk.entered = tree_.realms.enter(name, mention.realms);
@@ -149,7 +161,9 @@ void MentionFinder::visit_name(Walk& walk, Index at) const {
             return;
         }
         mention.uses = any_use | (walk.is_member || previous == Kind::Scope ? as_member : 0U);
-        mention.realms = walk.is_member ? 0 : mention.realms | walk.sight.own;
+        mention.realms = walk.is_member
+                             ? no_realm
+                             : walk.sight.own | (walk.is_friend || previous == Kind::Scope ? mention.realms : no_realm);
     }
     walk.mentions.push_back(mention);
 

@@ -11,9 +11,10 @@ inline constexpr unsigned as_call = 1U << 2U;              ///< Argument-depende
 inline constexpr unsigned without_arguments = 1U << 3U;    ///< If it is a class template, deduction guides may be used.
 inline constexpr unsigned as_suffix = 1U << 4U;            ///< It may name a literal operator.
 inline constexpr unsigned with_many_arguments = 1U << 5U;  ///< It is `move`, and not plainly called with one argument.
+inline constexpr unsigned as_opening = 1U << 6U;           ///< It heads a namespace block, which may be empty.
 
 struct Mention {
-    Realms realms = 0;  ///< Where ordinary look-up may find it.
+    Realms realms = no_realm;  ///< Where ordinary look-up may find it.
     NameId name = none;
     unsigned uses = any_use;
 };

@@ -9,6 +9,7 @@ Reach::Reach(const Tree& tree, const Rules& rules, const MentionFinder& finder)
     : tree_(tree),
       rules_(rules),
       finder_(finder),
+      homes_(tree),
       mention_ranges_(tree.nodes.size(), Range{none, none}),
       position_of_name_(tree.facts.size(), none),
       seen_(tree.facts.size()) {
@@ -21,11 +22,13 @@ void Reach::restart(bool is_check) {
         seen_[name] = {};
     }
     live_.assign(tree_.nodes.size(), false);
+    entered_.assign(tree_.nodes.size(), false);
     offered_.assign(tree_.nodes.size(), false);
     order_.clear();
     waiting_.clear();
     followed_ = 0;
     has_unnamed_ = false;
+    is_idle_ = false;
 }
 
 std::span<const Mention> Reach::mentions_of(Index id) {
@@ -63,7 +66,7 @@ void Reach::add_mentions(std::span<const Mention> mentions) {
 
 void Reach::see(const Mention& mention) {
     Seen& seen = seen_[mention.name];
-    const bool may_open_gate = (mention.realms & ~seen.realms) != 0 || seen.uses == 0;
+    const bool may_open_gate = mention.realms.meets(~seen.realms) || (mention.uses & ~seen.uses & any_use) != 0;
     if (!may_open_gate && (mention.uses & ~seen.uses) == 0) {
         return;
     }
@@ -80,7 +83,7 @@ void Reach::see(const Mention& mention) {
     }
     if (const auto waiting = may_open_gate ? waiting_.find(mention.name) : waiting_.end(); waiting != waiting_.end()) {
         for (const Index id : waiting->second) {
-            if (!live_[id] && passes_gates(id)) {
+            if (!live_[id] && !(is_idle_ && rules_.needs_caller[id]) && passes_gates(id)) {
                 add_node(id);
             }
         }
@@ -90,7 +93,7 @@ void Reach::see(const Mention& mention) {
 bool Reach::passes_gates(Index id) {
     const Gates& gates = gates_.at(id);
     const auto is_open = [&](const Gate& gate) {
-        return gate.realms == 0 ? seen_[gate.name].uses != 0 : is_seen(gate.name, gate.realms);
+        return gate.realms.empty() ? (seen_[gate.name].uses & any_use) != 0 : is_seen(gate.name, gate.realms);
     };
     return std::ranges::all_of(gates.all, is_open) && (gates.any.empty() || std::ranges::any_of(gates.any, is_open));
 }
@@ -99,15 +102,23 @@ bool Reach::passes_gates(Index id) {
 void Reach::offer(Index id) {
     offered_[id] = true;
     const Node& node = tree_.nodes[id];
-    if (node.part != Part::Declaration) {
-        if (node.part == Part::Block || live_[node.parent]) {
-            add_node(id);
-        }
+    if (node.part <= Part::Declaration || live_[node.parent]) {
+        admit(id);
+    }
+}
+
+void Reach::admit(Index id) {
+    const Node& node = tree_.nodes[id];
+    if (is_idle_ && rules_.needs_caller[id]) {
+        return;
+    }
+    if (node.part != Part::Declaration && !rules_.has_gates[id]) {
+        add_node(id);
         return;
     }
     const auto [entry, is_new] = gates_.try_emplace(id);
     if (is_new) {
-        entry->second = gates_of(tree_, node);
+        entry->second = gates_of(tree_, homes_, node);
     }
     if (passes_gates(id)) {
         add_node(id);
@@ -116,6 +127,16 @@ void Reach::offer(Index id) {
     for (const std::vector<Gate>* gates : {&entry->second.all, &entry->second.any}) {
         for (const Gate& gate : *gates) {
             waiting_[gate.name].push_back(id);
+        }
+    }
+}
+
+/// A namespace is in use once it holds a declaration. An empty block is only there to introduce a name.
+void Reach::enter_blocks(Index block) {
+    for (; block != none && !entered_[block]; block = tree_.nodes[block].parent) {
+        entered_[block] = true;
+        for (const Mention& mention : mentions_of(block)) {
+            see({no_realm, mention.name, any_use});
         }
     }
 }
@@ -130,10 +151,13 @@ void Reach::close() {
         const Index id = order_[followed_];
         add_mentions(mentions_of(id));
         const Node& node = tree_.nodes[id];
+        if (node.part == Part::Declaration) {
+            enter_blocks(node.parent);
+        }
         for (Index child = id + 1; node.part != Part::Block && child < node.subtree_end;
              child = tree_.nodes[child].subtree_end) {
             if ((rules_.with_parent[child] || offered_[child]) && !(is_check_ && rules_.only_in_program[child])) {
-                add_node(child);
+                admit(child);
             }
         }
     }

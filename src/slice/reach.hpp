@@ -19,10 +19,12 @@ public:
     void add_mentions(std::span<const Mention> mentions);
     /// Lets in operators and the like, and follows names until nothing more is reached.
     void close();
+    /// From here on, what is added only has to be defined: no code will run it.
+    void become_idle() { is_idle_ = true; }
 
     [[nodiscard]] bool is_live(Index id) const { return live_[id]; }
     [[nodiscard]] bool is_seen(NameId name, Realms realms) const {
-        return name != none && (seen_[name].realms & realms) != 0;
+        return name != none && seen_[name].realms.meets(realms);
     }
     /// In source order.
     [[nodiscard]] std::vector<Index> live_nodes() const;
@@ -31,17 +33,20 @@ public:
 
 private:
     struct Seen {
-        Realms realms = 0;
+        Realms realms;
         unsigned uses = 0;
     };
 
     void see(const Mention& mention);
     void offer(Index id);
+    void admit(Index id);
     bool passes_gates(Index id);
+    void enter_blocks(Index block);
 
     const Tree& tree_;
     const Rules& rules_;
     const MentionFinder& finder_;
+    Homes homes_;
 
     std::vector<Range> mention_ranges_;
     std::vector<Mention> mentions_;
@@ -50,6 +55,7 @@ private:
 
     std::vector<Seen> seen_;
     std::vector<bool> live_;
+    std::vector<bool> entered_;
     std::vector<bool> offered_;
     std::vector<Index> order_;
     std::size_t followed_ = 0;
@@ -57,6 +63,7 @@ private:
     std::unordered_map<NameId, std::vector<Index>> waiting_;
     bool has_unnamed_ = false;
     bool is_check_ = false;
+    bool is_idle_ = false;
 };
 
 }  // namespace cukiln::slice

@@ -15,6 +15,8 @@ public:
           keeps_bodies_(options.for_clang),
           owner_creates_(tree.nodes.size()) {
         rules_.with_parent.resize(tree.nodes.size());
+        rules_.needs_caller.resize(tree.nodes.size());
+        rules_.has_gates.resize(tree.nodes.size());
         rules_.only_in_program.resize(tree.nodes.size());
         rules_.hidden.resize(tree.nodes.size());
         rules_.first_trigger.assign(tree.facts.size(), none);
@@ -39,9 +41,15 @@ public:
                     rules_.only_in_program[id] = side_ == Side::Device && !keeps_bodies_
                                                      ? tree_.declaration_of(node).is_kernel
                                                      : rules_.hidden[id] && is_already_compiled(node);
+                    if (side_ == Side::Host && !keeps_bodies_ && !rules_.hidden[id]) {
+                        add_plus_signs(node);
+                    }
                     break;
             }
-            if (instantiates(id) || (node.part == Part::Declaration && is_root(node))) {
+            rules_.needs_caller[id] = needs_caller(node);
+            if (node.part == Part::Declaration && is_library_object(node, tree_.declaration_of(node))) {
+                rules_.idle_roots.push_back(id);
+            } else if (instantiates(id) || (node.part == Part::Declaration && is_root(node))) {
                 rules_.roots.push_back(id);
             }
         }
@@ -62,11 +70,11 @@ private:
     }
 
     /// Triggers `node` by each name in a block's head. False if it has none.
-    bool add_block_triggers(Index block, Index node) {
+    bool add_block_triggers(Index block, Index node, unsigned uses) {
         bool named = false;
         for (Index at = tree_.nodes[block].first; source_.kind(at) != Kind::OpenBrace; at = source_.after(at)) {
             if (is_name(at)) {
-                add_trigger(at, {.node = node, .uses = any_use});
+                add_trigger(at, {.node = node, .uses = uses});
                 named = true;
             }
         }
@@ -76,14 +84,14 @@ private:
     // The first opening of a namespace says whether it is inline, and carries its attributes.
     void add_block(Index id) {
         if (tree_.nodes[id].first_of_its_name) {
-            add_block_triggers(id, id);
+            add_block_triggers(id, id, any_use | as_opening);
         }
     }
 
     void add_directive(Index id) {
         for (Index block = tree_.nodes[id].parent; block != none; block = tree_.nodes[block].parent) {
             const bool is_inline = source_.kind(tree_.nodes[block].first) == Kind::Inline;
-            if (!is_inline && add_block_triggers(block, id)) {
+            if (!is_inline && add_block_triggers(block, id, any_use)) {
                 return;
             }
         }
@@ -105,7 +113,7 @@ private:
             rules_.unnamed.push_back(id);
         } else if (owner != none) {
             add_trigger(name.name, {.node = id, .uses = as_member});
-        } else if (node.origin == Origin::Standard && d.form == Form::Function &&
+        } else if (is_known_library(node.origin) && d.form == Form::Function &&
                    source_.spelling(name.name) == libstdcxx::move && tree_.grammar().items(d.parameters).size() > 1) {
             add_trigger(name.name, {.node = id, .uses = with_many_arguments});
         } else if (name.valid() && source_.kind(name.name) == Kind::Operator) {
@@ -131,6 +139,17 @@ private:
         }
     }
 
+    void add_plus_signs(const Node& body) {
+        const Index name = tree_.declaration_of(body).name.name;
+        if (body.origin == Origin::Standard && is_name(name) && source_.spelling(name) == libstdcxx::advance_helper) {
+            for (Index at = body.first; at + 2 < body.end; ++at) {
+                if (is_name(at) && source_.spelling(at) == "__builtin_constant_p" && is_name(at + 2)) {
+                    rules_.gets_plus.push_back(at + 2);
+                }
+            }
+        }
+    }
+
     [[nodiscard]] bool is_implicit_member(const Declaration& d) const { return d.is_structor || !is_name(d.name.name); }
 
     // A virtual function stays, and so mentions its name, which in turn keeps every overrider.
@@ -147,6 +166,9 @@ private:
         }
         const bool is_whole = is_project(node.origin) || outer.is_forced || owner.has_effect ||
                               facts_at(outer.type.name).instantiated_whole;
+        // The first of each name stays, so that the class keeps a constructor, and each name hides what it did.
+        rules_.has_gates[id] = is_known_library(node.origin) && d.form == Form::Function && !is_whole &&
+                               !d.is_virtual && !node.first_of_its_name;
         if (is_whole || d.is_virtual || d.is_structor || !is_name(name)) {
             rules_.with_parent[id] = true;
         } else if (d.is_friend) {
@@ -165,13 +187,25 @@ private:
         const Node& node = tree_.nodes[id];
         const bool holds_expressions = node.part == Part::Body || tree_.declaration_of(node).form == Form::Variable ||
                                        tree_.declaration_of(node).is_structor;
-        return has_effect(id) && !node.in_template && (holds_expressions || !is_known_library(node.origin));
+        return !node.in_template &&
+               (is_known_library(node.origin) ? holds_expressions && effects_.calls_creator[id] : has_effect(id));
     }
 
     /// Whether the rest of the file depends on the function's head alone.
     [[nodiscard]] bool is_opaque(const Node& body) const {
         const Declaration& d = tree_.declaration_of(body);
         return !d.is_constexpr && !d.is_deduced && !tree_.declaration_of(tree_.nodes[body.owner]).is_forced;
+    }
+
+    /// A constant object's definition calls only constructors and what the compiler can evaluate.
+    [[nodiscard]] bool needs_caller(const Node& node) const {
+        const Declaration& d = tree_.declaration_of(node);
+        if (!is_known_library(node.origin) || d.form != Form::Function || d.is_structor || d.is_kernel) {
+            return false;
+        }
+        return node.part == Part::Body ? is_opaque(node) && node.in_template && !d.is_virtual
+                                       : d.is_template() && source_.kind(d.name.name) == Kind::Operator &&
+                                             source_.kind(d.name.name + 1) == Kind::OpenParen;
     }
 
     /// Declarations of one function add up their execution spaces, so an earlier one may have named the other side.
@@ -279,6 +313,11 @@ private:
 };
 
 }  // namespace
+
+bool is_library_object(const Node& node, const Declaration& d) {
+    return node.origin == Origin::Toolkit && d.form == Form::Variable && d.on_device && d.is_constexpr &&
+           !d.is_device_builtin && !node.in_template;
+}
 
 Rules make_rules(const Tree& tree, const Effects& effects, const Options& options) {
     return RuleMaker(tree, effects, options).make();

@@ -62,7 +62,7 @@ Slicer::Slicer(Tree tree, const Options& options)
          global_mentions(tree_.source.names,
                          {implied::by_language,
                           options.has_extended_lambdas && side_ == Side::Host ? implied::by_extended_lambdas : ""})) {
-        mention.realms |= realm_named("std");
+        mention.realms |= tree_.realms.enter(tree_.source.names.find("std"), global_realm);
         always_.push_back(mention);
     }
     const auto setup = std::ranges::find_if(rules_.roots, [&](Index id) {
@@ -85,28 +85,25 @@ std::vector<OuterName> Slicer::device_variables() const {
         }
         if (const Declaration& d = tree_.declaration_of(node);
             d.form == Form::Variable && d.on_device && !d.is_device_builtin) {
-            const std::string space(tree_.realms.name_of(tree_.sights[node.sight].own, tree_.source.names));
-            const std::string inner(node.lookup_namespace == none ? ""
+            const std::string space(node.lookup_namespace == none ? ""
                                                                   : tree_.source.names[node.lookup_namespace].spelling);
-            tree_.for_declared_names(
-                d, [&](Index at) { names.push_back({space, inner, std::string(tree_.source.spelling(at))}); });
+            tree_.for_declared_names(d, [&](Index at) {
+                names.push_back({space, std::string(tree_.source.spelling(at)), is_library_object(node, d)});
+            });
         }
     }
     return names;
 }
 
-Realms Slicer::realm_named(std::string_view space) const {
-    const NameId name = tree_.source.names.find(space);
-    return name == none ? all_realms : tree_.realms.enter(name, global_realm);
-}
-
 void Slicer::keep(std::span<const OuterName> names) {
     for (const OuterName& outer : names) {
+        std::vector<Mention>& kept = outer.is_idle ? kept_idle_ : kept_;
+        const NameId space = tree_.source.names.find(outer.space);
         if (const NameId name = tree_.source.names.find(outer.name); name != none) {
-            kept_.push_back({realm_named(outer.outer_space), name, any_use});
+            kept.push_back({global_realm | tree_.realms.enter(space, all_realms), name, any_use});
         }
-        if (const NameId space = tree_.source.names.find(outer.inner_space); space != none) {
-            kept_.push_back({0, space, any_use});
+        if (space != none) {
+            kept.push_back({no_realm, space, any_use});
         }
     }
 }
@@ -141,13 +138,12 @@ Slice Slicer::slice(const Request& request) {
             }
         }
     }
-    reach_.close();
 
     Slice slice;
-    slice.uses_host_math = side_ == Side::Host && is_seen(host_math_);
-    if (slice.uses_host_math) {
-        reach_.add_mentions(by_host_math_);
-        reach_.close();
+    slice.uses_host_math = close_with_host_math();
+    if (request.program) {
+        add_idle_roots();
+        slice.uses_host_math = close_with_host_math();
     }
     const bool sets_up_streams = request.program && stream_setup_ != none;
     const bool shrinks_setup =
@@ -169,8 +165,29 @@ Slice Slicer::slice(const Request& request) {
                !std::ranges::binary_search(checked, id) &&
                !std::ranges::all_of(users_of(id), [&](Index user) { return reach_.is_live(user); });
     });
-    slice.pieces = pieces_of(tree_, slice.live, slice.quiet, rules_.hidden, shrinks_setup ? stream_setup_ : none);
+    std::vector<Index> used;
+    std::ranges::copy_if(checked, std::back_inserter(used),
+                         [&](Index id) { return request.beside != nullptr && is_judged_in(*request.beside, id); });
+    slice.pieces = pieces_of(tree_, rules_, {slice.live, slice.quiet, used, shrinks_setup ? stream_setup_ : none});
     return slice;
+}
+
+bool Slicer::close_with_host_math() {
+    reach_.close();
+    const bool uses_host_math = side_ == Side::Host && is_seen(host_math_);
+    if (uses_host_math) {
+        reach_.add_mentions(by_host_math_);
+        reach_.close();
+    }
+    return uses_host_math;
+}
+
+void Slicer::add_idle_roots() {
+    reach_.become_idle();
+    reach_.add_mentions(kept_idle_);
+    for (const Index id : rules_.idle_roots) {
+        reach_.add_node(id);
+    }
 }
 
 bool Slicer::is_seen(std::span<const Mention> mentions) const {
@@ -196,6 +213,14 @@ bool Slicer::is_warned_if_unused(Index id) const {
     const bool is_constant = d.form == Form::Variable && (d.is_const || d.is_constexpr);
     const bool is_internal = d.is_static || node.in_unnamed_namespace || is_constant;
     return is_internal && (side_ == Side::Device ? node.origin == Origin::MainFile : !d.is_inline && !d.is_constexpr);
+}
+
+bool Slicer::is_judged_in(const Slice& slice, Index id) const {
+    const Node& node = tree_.nodes[id];
+    const Kind first = tree_.source.kind(node.first);
+    const bool takes_attribute = first == Kind::Static || first == Kind::BuiltinType || first == Kind::Name;
+    return side_ == Side::Device && !for_clang_ && tree_.declaration_of(node).form == Form::Function &&
+           takes_attribute && is_warned_if_unused(id) && holds(slice, id, false);
 }
 
 std::vector<Index> Slicer::users_of(Index declaration) {
@@ -230,80 +255,10 @@ std::vector<Index> Slicer::project_declarations() const {
     return all;
 }
 
-std::vector<Index> Slicer::main_file_declarations() const {
+std::vector<Index> Slicer::declarations_from(Origin origin) const {
     std::vector<Index> all = project_declarations();
-    std::erase_if(all, [&](Index id) { return tree_.nodes[id].origin != Origin::MainFile; });
+    std::erase_if(all, [&](Index id) { return tree_.nodes[id].origin != origin; });
     return all;
-}
-
-Digest Slicer::digest(const Slice& slice) {
-    return slice.uses_positions ? digest_of(text(slice)) : digester_.digest(slice.pieces);
-}
-
-Digest Slicer::digest_of_project_layout(const Slice& slice) const {
-    std::vector<Piece> pieces;
-    std::ranges::copy_if(slice.pieces, std::back_inserter(pieces), [&](const Piece& piece) {
-        return piece.text.empty() && is_project(tree_.source.region_of(piece.tokens.first).origin);
-    });
-    return digest_of(text_of(tree_.source, pieces, false));
-}
-
-bool Slicer::is_host_code(const Node& node) const {
-    if (node.part == Part::Block) {
-        return false;
-    }
-    const Declaration& d = tree_.declaration_of(node);
-    if (node.origin == Origin::Standard) {
-        return !d.on_device;
-    }
-    bool is_host = d.form == Form::Function && !d.on_device && !d.is_constexpr &&
-                   (tree_.source.kind(d.name.name) != Kind::Name ||
-                    !tree_.facts[tree_.source.name(d.name.name)].has_device_prototype);
-    // Attributes and pragmas in a body may belong to a lambda or local class that the GPU runs.
-    for (Index at = d.body; is_host && at < d.end; ++at) {
-        is_host = tree_.source.kind(at) != Kind::Attribute && tree_.source.kind(at) != Kind::Pragma;
-    }
-    return is_host;
-}
-
-Digest Slicer::digest_without_host_code(const Slice& slice) {
-    std::vector<Index> rest;
-    Index skip_until = 0;
-    for (const Index id : slice.live) {
-        if (id >= skip_until && is_host_code(tree_.nodes[id])) {
-            skip_until = tree_.nodes[id].subtree_end;
-        } else if (id >= skip_until) {
-            while (!rest.empty() && tree_.nodes[rest.back()].part == Part::Block &&
-                   tree_.nodes[rest.back()].subtree_end <= id) {
-                rest.pop_back();  // Nothing is left in it.
-            }
-            rest.push_back(id);
-        }
-    }
-    return digester_.digest(pieces_of(tree_, rest, {}, rules_.hidden));
-}
-
-Digest Slicer::digest(Index declaration) {
-    const Piece whole{{tree_.nodes[declaration].first, tree_.nodes[declaration].end}, {}};
-    return digester_.digest(std::span(&whole, 1));
-}
-
-Digest Slicer::identity() {
-    std::vector<Piece> main_file;
-    for (const Index id : project_declarations()) {
-        const Node& node = tree_.nodes[id];
-        const Declaration& d = tree_.declaration_of(node);
-        const bool is_shared =
-            d.is_static || d.is_inline || d.is_const || d.is_constexpr || node.in_template || node.in_unnamed_namespace;
-        if (d.is_definition && !is_shared && node.origin == Origin::MainFile) {
-            const Piece head{{node.first, std::min({d.body, d.initializer, d.end})}, {}};
-            return digester_.digest(std::span(&head, 1));
-        }
-        if (node.origin == Origin::MainFile) {
-            main_file.push_back({{node.first, node.end}, {}});
-        }
-    }
-    return digester_.digest(main_file);
 }
 
 bool Slicer::holds(const Slice& slice, Index declaration, bool all_bodies) const {
@@ -325,7 +280,7 @@ std::size_t Slicer::shared_size(const Slice& slice, const Slice& other) const {
     std::vector<Index> shared;
     std::ranges::set_intersection(slice.live, other.live, std::back_inserter(shared));
     std::size_t size = 0;
-    for (const Piece& piece : pieces_of(tree_, shared, {}, rules_.hidden)) {
+    for (const Piece& piece : pieces_of(tree_, rules_, {shared})) {
         size += piece.text.empty()
                     ? tree_.source.tokens[piece.tokens.end - 1].offset - tree_.source.tokens[piece.tokens.first].offset
                     : 0;

@@ -23,16 +23,21 @@ struct Request {
     const Slice* beside = nullptr;   ///< A slice that is compiled as well, and whose code need not be read again.
 };
 
-/// A name with its outermost and innermost namespaces, if it has any.
+/// A name with its innermost namespace, if it has one.
 struct OuterName {
-    std::string outer_space;
-    std::string inner_space;
+    std::string space;
     std::string name;
+    bool is_idle = false;  ///< It only has to be defined.
 };
 
 struct ProjectFile {
     std::string_view name;
     std::vector<Index> declarations;
+};
+
+struct Identity {
+    Digest digest;
+    bool is_unique = false;  ///< No other file in a program can have it, since the linker would refuse the two.
 };
 
 /// Cuts one preprocessed file down to what some of its declarations need. One thread at a time may use it.
@@ -64,12 +69,12 @@ public:
 
     [[nodiscard]] const std::vector<ProjectFile>& project_files() const { return project_files_; }
     [[nodiscard]] std::vector<Index> project_declarations() const;
-    [[nodiscard]] std::vector<Index> main_file_declarations() const;
+    [[nodiscard]] std::vector<Index> declarations_from(Origin origin) const;
     /// Of a declaration's own tokens.
     Digest digest(Index declaration);
     /// Stands for the file among those linked with it: its first external definition's head, or else all of the main
     /// file.
-    Digest identity();
+    Identity identity();
     /// Whether compiling the slice gives all of the declaration's diagnostics.
     [[nodiscard]] bool holds(const Slice& slice, Index declaration, bool all_bodies) const;
     /// Whether the slice has project code for the GPU that `other` lacks.
@@ -78,12 +83,18 @@ public:
     [[nodiscard]] std::size_t shared_size(const Slice& slice, const Slice& other) const;
 
 private:
-    [[nodiscard]] Realms realm_named(std::string_view space) const;
+    /// Of the heads of the namespaces around a declaration.
+    Digest scopes_around(Index id);
     void add_whole(Index declaration, bool all_bodies);
     /// The project's nodes that mention a name which the declaration, or a member of it, has.
     std::vector<Index> users_of(Index declaration);
     [[nodiscard]] bool is_warned_if_unused(Index id) const;
     [[nodiscard]] bool is_host_code(const Node& node) const;
+    /// Whether the slice uses the host half of the toolkit's maths, whose own needs it then has.
+    bool close_with_host_math();
+    void add_idle_roots();
+    /// Whether a slice has this function with all its users, and so is the one to say if it is unused.
+    [[nodiscard]] bool is_judged_in(const Slice& slice, Index id) const;
     [[nodiscard]] bool is_seen(std::span<const Mention> mentions) const;
 
     Side side_;
@@ -94,7 +105,7 @@ private:
     Reach reach_;
     PieceDigester digester_;
     std::vector<ProjectFile> project_files_;
-    std::vector<Mention> always_, kept_, host_math_, by_host_math_, positions_;
+    std::vector<Mention> always_, kept_, kept_idle_, host_math_, by_host_math_, positions_;
     Index stream_setup_ = none;  ///< The root that may be given a smaller form.
     std::unordered_map<NameId, std::vector<Index>> project_users_;
 };

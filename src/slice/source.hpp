@@ -54,8 +54,8 @@ struct Source {
     std::vector<Region> regions;
     std::vector<Pragma> pragmas;
     std::vector<Index> namespace_keywords;
-    std::vector<Index>
-        includes;  ///< Offsets of the `#include` lines that the preprocessor's -dI reports. They are not code.
+    /// Offsets of the `#include` lines that the preprocessor's -dI reports. They are not code.
+    std::vector<Index> includes;
 
     [[nodiscard]] Kind kind(Index at) const { return tokens[at].kind; }
     [[nodiscard]] NameId name(Index at) const { return tokens[at].value; }

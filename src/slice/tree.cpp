@@ -19,6 +19,7 @@ struct Context {
 struct Space {
     Index number;
     bool is_transparent;
+    Realms realm = no_realm;
 };
 
 class Parser {
@@ -138,6 +139,12 @@ private:
             }
             const Declaration d = read_declaration(g_, at, true);
             note_templates(d);
+            if (const Index name = d.form == Form::Alias ? d.name.name
+                                   : d.has_class_key     ? d.type.name
+                                                         : none;
+                kind(name) == Kind::Name) {
+                facts(name).is_member_type = true;
+            }
             const bool is_live_data = d.form == Form::Variable && d.is_static && d.is_inline && !d.is_constexpr;
             const bool injects = d.is_friend && d.is_definition && d.is_deduced;
             node(node(parent).owner).has_effect |= d.is_forced || is_live_data || (injects && node(parent).in_template);
@@ -145,6 +152,7 @@ private:
                 const Index id = open_node(Part::Member, {at, d.end}, parent);
                 attach(id, d);
                 note_prototype(d);
+                node(id).first_of_its_name = !d.is_friend && is_first_member(brace, d);
                 if (brace == tree_.declaration_of(node(parent)).type_body && !d.is_friend && !d.is_structor &&
                     kind(d.name.name) == Kind::Name) {
                     tree_.member_functions.insert(pair_of(parent, source_.name(d.name.name)));
@@ -162,17 +170,26 @@ private:
     }
     // NOLINTEND(misc-no-recursion)
 
+    /// Operators that start with the same character count as one name.
+    bool is_first_member(Index brace, const Declaration& d) {
+        const Index at = d.name.name;
+        const NameId name = kind(at) == Kind::Operator
+                                ? none - static_cast<unsigned char>(source_.text[source_.tokens[at + 1].offset])
+                            : kind(at) == Kind::Name && !d.name.destructor ? source_.name(at)
+                                                                           : none;
+        return members_.insert(pair_of(brace, name)).second;
+    }
+
     /// A namespace is transparent if its members can be named without it. Its first opening decides that.
     void enter_space(Index block, NameId name, bool is_transparent, Context& context) {
         const auto [entry, is_new] =
             spaces_.try_emplace({context.space, name}, Space{static_cast<Index>(spaces_.size() + 1), is_transparent});
-        const Space& space = entry->second;
+        Space& space = entry->second;
         node(block).first_of_its_name |= is_new;
-        if (context.space == 0 && !space.is_transparent) {
-            context.realm = tree_.realms.open_top_level(name);
-        } else if (name != none) {
-            tree_.realms.open_nested(name, context.realm);
+        if (is_new) {
+            space.realm = tree_.realms.open(name, context.realm, is_transparent);
         }
+        context.realm = space.realm;
         context.space = space.number;
         if (!space.is_transparent) {
             context.lookup_space = space.number;
@@ -188,13 +205,13 @@ private:
         const Index end = kind(d.end) == Kind::Semicolon ? d.end + 1 : d.end;
         const Index id = open_node(Part::Declaration, {first, end}, context.parent);
         attach(id, d);
-        read_directives(d.end, context.realm);
-        node(id).sight = sight_for(d, node(id).origin, context.realm);
+        read_directives(d, node(id).origin, context.realm);
+        node(id).sight = number_of(sight_for(d, node(id).origin, context.realm));
         node(id).in_unnamed_namespace = context.unnamed;
         node(id).lookup_namespace = context.lookup_name;
         note_templates(d);
         note_names(d);
-        if (d.form == Form::Function && kind(d.name.name) == Kind::Name) {
+        if (d.form == Form::Function && kind(d.name.name) == Kind::Name && !d.name.qualified()) {
             node(id).first_of_its_name =
                 functions_.insert(pair_of(context.lookup_space, source_.name(d.name.name))).second;
         }
@@ -226,20 +243,22 @@ private:
         return found;
     }
 
-    /// Takes in using-directives and namespace aliases up to `end`. One inside a function counts for its whole realm.
-    void read_directives(Index end, Realms realm) {
-        for (; keyword_ < source_.namespace_keywords.size() && source_.namespace_keywords[keyword_] < end; ++keyword_) {
-            const Index at = source_.namespace_keywords[keyword_];
+    /// Takes in a declaration's using-directives and namespace aliases. One in a function counts for its whole realm.
+    void read_directives(const Declaration& d, Origin origin, Realms realm) {
+        const std::vector<Index>& keywords = source_.namespace_keywords;
+        for (; keyword_ < keywords.size() && keywords[keyword_] < d.end; ++keyword_) {
+            const Index at = keywords[keyword_];
             const bool is_directive = at > 0 && kind(at - 1) == Kind::Using;
             if (!is_directive && (kind(at + 1) != Kind::Name || kind(at + 2) != Kind::Assign)) {
                 continue;
             }
             const QualifiedId id = g_.read_id(is_directive ? at + 1 : at + 3);
-            Realms target = 0;
+            Realms target;
             if (id.valid() && kind(id.name) == Kind::Name) {
-                target = tree_.realms.enter(source_.name(id.name), tree_.realms.searched_for(g_, id, {}));
+                target = tree_.realms.enter(source_.name(id.name),
+                                            tree_.realms.searched_for(g_, id, sight_for(d, origin, realm)));
             }
-            target = target == 0 ? all_realms : target;
+            target = target.empty() ? all_realms : target;
             if (is_directive) {
                 tree_.realms.add_directive(realm, target);
             } else {
@@ -248,18 +267,25 @@ private:
         }
     }
 
-    Index sight_for(const Declaration& d, Origin origin, Realms realm) {
+    [[nodiscard]] Sight sight_for(const Declaration& d, Origin origin, Realms realm) const {
         // `void a::f() {}` looks names up in `a`, wherever it stands.
         const QualifiedId& id = d.form == Form::Type ? d.type : d.name;
         const bool is_elsewhere =
             d.form != Form::UsingDeclaration && d.form != Form::UsingDirective && id.valid() && id.qualified();
-        Sight sight = tree_.realms.sight_from(realm);
+        const Sight sight = tree_.realms.sight_from(realm);
         if (d.form == Form::Unclassified ||
-            (is_elsewhere && (!is_known_library(origin) || tree_.realms.searched_for(g_, id, sight) != 0))) {
-            sight = {all_realms, all_realms, all_realms};
+            (is_elsewhere && (!is_known_library(origin) || !tree_.realms.searched_for(g_, id, sight).empty()))) {
+            return {all_realms, all_realms, all_realms};
         }
-        const Sight& last = tree_.sights.back();
-        if (last.own != sight.own || last.unqualified != sight.unqualified || last.global != sight.global) {
+        if (id.valid() && id.arguments != none && !is_known_library(origin)) {
+            return {sight.unqualified, sight.unqualified, sight.global};  // It specialises whatever its name finds.
+        }
+        const bool is_global_class = is_elsewhere && realm == global_realm && tree_.class_qualifier(id) == id.first;
+        return is_elsewhere && !is_global_class ? tree_.realms.sight_from_inside(realm) : sight;
+    }
+
+    Index number_of(const Sight& sight) {
+        if (tree_.sights.back() != sight) {
             tree_.sights.push_back(sight);
         }
         return static_cast<Index>(tree_.sights.size() - 1);
@@ -306,8 +332,7 @@ private:
             return;  // `typedef struct x x;`
         }
         NameFacts& alias = facts(at);
-        if (target == source_.name(at) && tree_.class_qualifier(d.type) == none) {
-            alias.is_imported = true;  // `using vector = std::vector<...>;`
+        if (tree_.is_namesake_alias(d, source_.name(at))) {
             return;
         }
         const bool is_scalar = d.is_builtin_type || (names_type && tree_.facts[target].is_scalar_alias);
@@ -324,9 +349,6 @@ private:
 
     void note_names(const Declaration& d) {
         note_prototype(d);
-        if (d.form == Form::UsingDeclaration && kind(d.name.name) == Kind::Name) {
-            facts(d.name.name).is_imported = true;
-        }
         if (d.form == Form::UsingDeclaration || d.form == Form::UsingDirective || d.form == Form::Guide ||
             (d.name.valid() && d.name.qualified())) {
             return;
@@ -350,6 +372,7 @@ private:
     Grammar g_;
     std::map<std::pair<Index, NameId>, Space> spaces_;
     std::unordered_set<std::uint64_t> functions_;
+    std::unordered_set<std::uint64_t> members_;
     std::size_t region_ = 0;
     std::size_t pragma_ = 0;
     std::size_t keyword_ = 0;
@@ -369,6 +392,12 @@ Index Tree::class_qualifier(const QualifiedId& id) const {
         }
     }
     return none;
+}
+
+bool Tree::is_namesake_alias(const Declaration& d, NameId name) const {
+    return d.form == Form::Alias && !d.is_pointer && !d.has_more_declarators && d.type.valid() &&
+           source.kind(d.type.name) == Kind::Name && source.name(d.type.name) == name &&
+           class_qualifier(d.type) == none;
 }
 
 std::optional<Tree> parse(Source source) {

@@ -28,7 +28,7 @@ struct Node {
     Origin origin = Origin::MainFile;
     bool in_template : 1 = false;
     bool in_unnamed_namespace : 1 = false;
-    bool first_of_its_name : 1 = false;  ///< In its namespace. For a block: the namespace's first opening.
+    bool first_of_its_name : 1 = false;  ///< In its namespace or class. For a block: the namespace's first opening.
     bool has_effect : 1 = false;  ///< Something in it acts as soon as it exists; in a template, once instantiated.
 };
 
@@ -40,8 +40,8 @@ struct Tree {
     std::vector<Node> nodes;
     std::vector<Declaration> declarations;
     std::vector<Sight> sights;
-    std::unordered_set<std::uint64_t>
-        member_functions;  ///< Each as its class's node and its name. Not those of nested classes.
+    /// Each as its class's node and its name. Not those of nested classes.
+    std::unordered_set<std::uint64_t> member_functions;
 
     [[nodiscard]] Grammar grammar() const { return {source, facts}; }
     [[nodiscard]] const Declaration& declaration_of(const Node& node) const { return declarations[node.declaration]; }
@@ -50,6 +50,8 @@ struct Tree {
     }
     /// The class that an out-of-line member belongs to, as the position of its name; `none` for anything else.
     [[nodiscard]] Index class_qualifier(const QualifiedId& id) const;
+    /// Whether this is an alias with the spelling of its class, as in `using vector = std::vector<...>`.
+    [[nodiscard]] bool is_namesake_alias(const Declaration& d, NameId name) const;
 
     /// Calls `visit(Range)` for each run of the node's own tokens.
     template <typename Visit>

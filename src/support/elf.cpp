@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "support/bytes.hpp"
 #include "support/text.hpp"
 
 namespace cukiln::elf {
@@ -14,22 +15,16 @@ constexpr std::size_t section_offset_field = 24;
 constexpr std::size_t section_size_field = 32;
 constexpr std::size_t symbol_size = 24;
 constexpr std::uint32_t symbol_table_type = 2;
+constexpr std::uint32_t dynamic_symbols_type = 11;
 constexpr std::uint32_t no_bits_type = 8;
 
 template <typename Integer>
 Integer field(std::string_view bytes, std::size_t offset) {
-    Integer value{};
-    std::memcpy(&value, bytes.data() + offset, sizeof value);
-    return value;
+    return static_cast<Integer>(number_at(bytes, offset, sizeof(Integer)));
 }
 
 bool fits(std::string_view bytes, std::uint64_t offset, std::uint64_t size) {
     return offset <= bytes.size() && size <= bytes.size() - offset;
-}
-
-std::string_view string_at(std::string_view table, std::size_t offset) {
-    const std::string_view rest = table.substr(std::min(offset, table.size()));
-    return rest.substr(0, rest.find('\0'));
 }
 
 }  // namespace
@@ -62,25 +57,27 @@ std::optional<File> read(std::string_view bytes) {
             section.type != no_bits_type && fits(bytes, offset, section.size) ? bytes.substr(offset, section.size) : "";
     }
     for (Section& section : file.sections) {
-        section.name = string_at(file.sections[names].bytes, field<std::uint32_t>(bytes, section.header_offset));
+        section.name = name_at(file.sections[names].bytes, field<std::uint32_t>(bytes, section.header_offset));
     }
     return file;
 }
 
-std::vector<Symbol> symbols_of(const File& file) {
+std::vector<Symbol> symbols_of(const File& file, bool dynamic) {
     std::vector<Symbol> symbols;
     for (const Section& table : file.sections) {
-        if (table.type != symbol_table_type || table.link >= file.sections.size()) {
+        if (table.type != (dynamic ? dynamic_symbols_type : symbol_table_type) || table.link >= file.sections.size()) {
             continue;
         }
         for (std::size_t at = symbol_size; at + symbol_size <= table.bytes.size(); at += symbol_size) {
             const unsigned binding = field<std::uint8_t>(table.bytes, at + 4) >> 4U;
-            symbols.push_back({string_at(file.sections[table.link].bytes, field<std::uint32_t>(table.bytes, at)),
+            symbols.push_back({name_at(file.sections[table.link].bytes, field<std::uint32_t>(table.bytes, at)),
                                binding == 0   ? Symbol::Binding::Local
                                : binding == 1 ? Symbol::Binding::Global
                                               : Symbol::Binding::Weak,
                                field<std::uint16_t>(table.bytes, at + 6) != 0,
-                               (field<std::uint8_t>(table.bytes, at + 4) & 0xfU) == 2});
+                               (field<std::uint8_t>(table.bytes, at + 4) & 0xfU) == 2,
+                               field<std::uint8_t>(table.bytes, at + 5), field<std::uint16_t>(table.bytes, at + 6),
+                               at / symbol_size});
         }
     }
     return symbols;

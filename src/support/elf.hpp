@@ -30,6 +30,9 @@ struct Symbol {
     enum class Binding : std::uint8_t { Local, Global, Weak } binding = Binding::Local;
     bool defined = false;
     bool is_function = false;
+    std::uint8_t other = 0;
+    std::uint16_t section = 0;
+    std::size_t index = 0;
 };
 
 inline constexpr std::string_view magic = "\177ELF\2\1";
@@ -37,7 +40,8 @@ inline constexpr std::string_view magic = "\177ELF\2\1";
 /// The file that starts at `bytes`; more may follow it. Nothing if it is not one, or is cut short.
 std::optional<File> read(std::string_view bytes);
 
-std::vector<Symbol> symbols_of(const File& file);
+/// Those for the linker, or else those for the loader.
+std::vector<Symbol> symbols_of(const File& file, bool dynamic = false);
 
 /// Gives new contents to the one section of an object file that holds exactly `old_size` bytes under a name in `names`.
 /// False, with the object unchanged, if there is no such section.

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <cerrno>
@@ -47,6 +48,8 @@ std::int64_t file_clock_ns() {
     return nanoseconds(now);
 }
 
+std::string last_file_error() { return std::generic_category().message(errno); }
+
 std::optional<std::string> try_read_file(const fs::path& path) {
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     struct stat status{};
@@ -81,7 +84,7 @@ void replace_file(const fs::path& path, std::string_view bytes, Access access) {
         return;
     }
     const fs::path temporary =
-        path.parent_path() / fmt::format(".cukiln-{}-{:08x}.tmp", ::getpid(), std::random_device{}());
+        path.parent_path() / formatted(".cukiln-{}-{:08x}.tmp", ::getpid(), std::random_device{}());
     const mode_t mode = access == Access::Private ? 0600 : access == Access::Data ? 0666 : 0777;
     Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
     if (!write_all(file, bytes) || !file.close() || ::rename(temporary.c_str(), path.c_str()) != 0) {
@@ -99,6 +102,14 @@ std::int64_t append_to_file(const fs::path& path, std::string_view bytes) {
     return ::lseek(file.get(), 0, SEEK_CUR);
 }
 
+std::string plain_name(const std::string& path) { return path; }
+
+void create_folders(const fs::path& path) {
+    if (std::error_code error; !path.empty() && !fs::create_directories(path, error) && error) {
+        throw Error("cannot create the folder {}: {}", path.string(), error.message());
+    }
+}
+
 void create_private_folders(const fs::path& path) {
     if (stamp_of(path)) {
         return;
@@ -110,6 +121,30 @@ void create_private_folders(const fs::path& path) {
             fail_to_write(prefix, errno);
         }
     }
+}
+
+void replace_folder(const fs::path& path, const fs::path& from) {
+    if (::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, path.c_str(), RENAME_EXCHANGE) != 0) {
+        replace_folder_in_steps(path, from);
+    }
+}
+
+MappedFile::MappedFile(const fs::path& path) {
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    const Stamp stamp = stamp_of(path).value_or(Stamp{});
+    const auto size = static_cast<std::size_t>(stamp.size);
+    void* const start = file && size > 0 ? ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0) : nullptr;
+    if (!file || start == MAP_FAILED) {
+        throw Error("cannot read {}: {}", path.string(), stamp.is_folder ? "it is a folder" : last_file_error());
+    }
+    bytes_ = {static_cast<const char*>(start), size};
+}
+
+MappedFile::~MappedFile() { ::munmap(const_cast<char*>(bytes_.data()), bytes_.size()); }
+
+void remove_folder(const fs::path& path) {
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
 }
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {

@@ -5,6 +5,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "support/format.hpp"
+
 namespace cukiln {
 namespace {
 
@@ -15,7 +17,7 @@ Digest digest_of_memory(const void* data, std::size_t size) {
 
 }  // namespace
 
-std::string Digest::hex() const { return fmt::format("{:016x}{:016x}", high, low); }
+std::string Digest::hex() const { return formatted("{:016x}{:016x}", high, low); }
 
 Digest digest_of(std::string_view bytes) { return digest_of_memory(bytes.data(), bytes.size()); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -10,7 +11,13 @@
 
 namespace cukiln {
 
-using Environment = std::map<std::string, std::string, std::less<>>;
+/// Windows ignores the case of a variable's name.
+struct NameOrder {
+    using is_transparent = void;
+    bool operator()(std::string_view first, std::string_view second) const;
+};
+
+using Environment = std::map<std::string, std::string, NameOrder>;
 
 Environment current_environment();
 
@@ -19,6 +26,9 @@ inline std::string value_of(const Environment& environment, std::string_view nam
     const auto found = environment.find(name);
     return found == environment.end() ? "" : found->second;
 }
+
+/// Makes the programs that get this environment keep their temporary files in `folder`.
+void use_temporary_folder(Environment& environment, const std::string& folder);
 
 /// Every path at which PATH has `name` looked for, up to the first program. `found` is false if there is none.
 struct ProgramSearch {
@@ -29,6 +39,13 @@ struct ProgramSearch {
 };
 
 ProgramSearch search_program(const std::string& name, const Environment& environment);
+Words path_folders(const Environment& environment);
+bool is_program(const std::string& path);
+
+/// With the ending that programs have on this system, if it lacks that.
+std::string program_file(std::string_view name);
+/// Without its folder and that ending, and on Windows in lower case.
+std::string program_name(std::string_view path);
 
 /// What a program printed.
 struct Output {
@@ -61,13 +78,15 @@ public:
     ~Canceller();
 
     void cancel() const;
-    [[nodiscard]] int handle() const { return pipe_[0]; }
+    /// What to wait on: the reading end of a pipe, or an event.
+    [[nodiscard]] std::intptr_t handle() const { return handles_[0]; }
 
 private:
-    std::array<int, 2> pipe_{};
+    std::array<std::intptr_t, 2> handles_{};
 };
 
 /// Runs a program with no input. Cancelling it, or an interrupt, kills it and all that it started.
+/// Words that are too many for Windows go in a response file.
 ProcessResult run_process(const Words& words, const Environment& environment, const Canceller* canceller = nullptr);
 
 /// For a program that ends at once, and would leave files behind if it were killed.
@@ -77,11 +96,11 @@ ProcessResult run_to_end(const Words& words, const Environment& environment);
 void fix_child_addresses();
 
 /// Becomes another program.
-[[noreturn]] void replace_process(const Words& words);
+[[noreturn]] void replace_process(const Words& words, const Environment& environment);
 
-/// Becomes the program in `file`, after `prepare` has run. That may delete the file.
-[[noreturn]] void replace_process_with_file(const std::string& file, Words words, const Environment& environment,
-                                            const std::function<void()>& prepare);
+/// Becomes the program in `file`, and runs `clean_up` as soon as that may delete the file.
+[[noreturn]] void replace_process_with_file(const std::string& file, const Words& words, const Environment& environment,
+                                            const std::function<void()>& clean_up);
 
 /// The width of the terminal that errors go to. 0 if they go elsewhere.
 std::size_t terminal_columns();
@@ -91,6 +110,9 @@ void defer_interrupts();
 bool interrupted();
 /// Dies of the deferred interrupt, if there was one.
 void resume_interrupt();
+
+/// The words after the running program's name, given what `main` was given.
+Words own_arguments(int argc, char** argv);
 
 /// The running program's own file.
 std::string own_program_path();

@@ -49,7 +49,7 @@ std::vector<char*> pointers_to(Words& words) {
 Words assignments_in(const Environment& environment) {
     Words variables;
     for (const auto& [name, value] : environment) {
-        variables.push_back(fmt::format("{}={}", name, value));
+        variables.push_back(formatted("{}={}", name, value));
     }
     return variables;
 }
@@ -80,7 +80,7 @@ pid_t spawn(Words words, const Environment& environment, int out, int err) {
 
 /// Reads until both pipes close, which is when the child and everything that it started are gone.
 void collect(pid_t pid, int out, int err, const Canceller* canceller, const Canceller* interrupts, Output& output) {
-    const auto watch = [](int fd) { return pollfd{fd, POLLIN, 0}; };
+    const auto watch = [](std::intptr_t fd) { return pollfd{static_cast<int>(fd), POLLIN, 0}; };
     std::array<pollfd, 4> watched{watch(out), watch(err), watch(canceller != nullptr ? canceller->handle() : -1),
                                   watch(interrupts != nullptr ? interrupts->handle() : -1)};
     std::array<char, 16384> buffer{};
@@ -137,6 +137,8 @@ ProcessResult run(const Words& words, const Environment& environment, const Canc
 
 }  // namespace
 
+bool NameOrder::operator()(std::string_view first, std::string_view second) const { return first < second; }
+
 Environment current_environment() {
     Environment environment;
     for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -148,24 +150,9 @@ Environment current_environment() {
     return environment;
 }
 
-ProgramSearch search_program(const std::string& name, const Environment& environment) {
-    ProgramSearch search;
-    const auto consider = [&](const std::string& path) {
-        const std::optional<Stamp> stamp = stamp_of(search.candidates.emplace_back(path));
-        search.found = stamp && !stamp->is_folder && ::access(path.c_str(), X_OK) == 0;
-        return search.found;
-    };
-    if (contains(name, "/")) {
-        consider(name);
-        return search;
-    }
-    const std::string folders = value_of(environment, "PATH");
-    for (const std::string_view folder : split(folders, ":")) {
-        if (consider(fmt::format("{}/{}", folder, name))) {
-            break;
-        }
-    }
-    return search;
+bool is_program(const std::string& path) {
+    const std::optional<Stamp> stamp = stamp_of(path);
+    return stamp && !stamp->is_folder && ::access(path.c_str(), X_OK) == 0;
 }
 
 void print(const Output& output) {
@@ -174,14 +161,17 @@ void print(const Output& output) {
     std::fwrite(output.err.data(), 1, output.err.size(), stderr);
 }
 
-Canceller::Canceller() : pipe_(open_pipe(O_NONBLOCK)) {}
+Canceller::Canceller() { std::ranges::copy(open_pipe(O_NONBLOCK), handles_.begin()); }
 
 Canceller::~Canceller() {
-    ::close(pipe_[0]);
-    ::close(pipe_[1]);
+    for (const std::intptr_t end : handles_) {
+        ::close(static_cast<int>(end));
+    }
 }
 
-void Canceller::cancel() const { [[maybe_unused]] const ssize_t count = ::write(pipe_[1], "x", 1); }
+void Canceller::cancel() const {
+    [[maybe_unused]] const ssize_t count = ::write(static_cast<int>(handles_[1]), "x", 1);
+}
 
 ProcessResult run_process(const Words& words, const Environment& environment, const Canceller* canceller) {
     return run(words, environment, canceller, interrupt_canceller);
@@ -193,20 +183,22 @@ ProcessResult run_to_end(const Words& words, const Environment& environment) {
 
 void fix_child_addresses() { ::personality(static_cast<unsigned long>(::personality(0xffffffff)) | ADDR_NO_RANDOMIZE); }
 
-void replace_process(const Words& words) {
+void replace_process(const Words& words, const Environment& environment) {
     Words copy = words;
+    Words variables = assignments_in(environment);
     std::fflush(nullptr);
-    ::execvp(copy[0].c_str(), pointers_to(copy).data());
+    ::execvpe(copy[0].c_str(), pointers_to(copy).data(), pointers_to(variables).data());
     throw Error("cannot run {}: {}", words[0], std::generic_category().message(errno));
 }
 
-void replace_process_with_file(const std::string& file, Words words, const Environment& environment,
-                               const std::function<void()>& prepare) {
+void replace_process_with_file(const std::string& file, const Words& words, const Environment& environment,
+                               const std::function<void()>& clean_up) {
     const Descriptor program(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
-    prepare();
+    clean_up();
+    Words copy = words;
     Words variables = assignments_in(environment);
     std::fflush(nullptr);
-    ::fexecve(program.get(), pointers_to(words).data(), pointers_to(variables).data());
+    ::fexecve(program.get(), pointers_to(copy).data(), pointers_to(variables).data());
     throw Error("cannot run {}: {}", file, std::generic_category().message(errno));
 }
 
@@ -235,6 +227,8 @@ void resume_interrupt() {
         std::raise(deferred_signal);
     }
 }
+
+Words own_arguments(int argc, char** argv) { return {argv + 1, argv + argc}; }
 
 std::string own_program_path() {
     std::error_code ignored;

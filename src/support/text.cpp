@@ -1,9 +1,19 @@
 #include "support/text.hpp"
 
+#include <cxxabi.h>
+
 #include <cctype>
 #include <charconv>
+#include <cstdlib>
+#include <memory>
 
 namespace cukiln {
+
+std::vector<const char*> c_strings(const Words& words) {
+    std::vector<const char*> pointers(words.size() + 1);
+    std::ranges::transform(words, pointers.begin(), &std::string::c_str);
+    return pointers;
+}
 
 int leading_number(std::string_view text) {
     int number = 0;
@@ -11,10 +21,22 @@ int leading_number(std::string_view text) {
     return number;
 }
 
+std::string demangled(const std::string& symbol) {
+    const std::unique_ptr<char, void (*)(void*)> text(
+        symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
+    return text ? text.get() : symbol;
+}
+
 std::string lower_case(std::string_view text) {
     std::string lower(text);
     std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
     return lower;
+}
+
+std::string upper_case(std::string_view text) {
+    std::string upper(text);
+    std::ranges::transform(upper, upper.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
+    return upper;
 }
 
 std::string_view trim(std::string_view text) {
@@ -50,6 +72,17 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
     for (std::size_t at = 0; !from.empty() && (at = text.find(from)) != std::string_view::npos;) {
         result.append(text.substr(0, at)).append(to);
         text.remove_prefix(at + from.size());
+    }
+    return result.append(text);
+}
+
+std::string fill(std::string_view text, std::initializer_list<std::pair<std::string_view, std::string>> values) {
+    std::string result;
+    for (std::size_t at = 0; (at = text.find('@')) != std::string_view::npos;) {
+        const std::string_view name = text.substr(at + 1, text.find('@', at + 1) - at - 1);
+        const auto* value = std::ranges::find(values, name, [](const auto& item) { return item.first; });
+        result.append(text.substr(0, at)).append(value == values.end() ? "@" : value->second);
+        text.remove_prefix(std::min(text.size(), at + 1 + (value == values.end() ? 0 : name.size() + 1)));
     }
     return result.append(text);
 }

@@ -10,4 +10,7 @@ namespace cukiln {
 /// A name that would lead out of the folder is an error. Files keep their permission to run.
 void unzip(const fs::path& archive, const fs::path& folder, const std::function<std::string(std::string_view)>& rename);
 
+/// Writes a zip archive that holds `folder`, under its own name. Files keep their permission to run.
+void zip(const fs::path& folder, const fs::path& archive);
+
 }  // namespace cukiln

@@ -4,6 +4,7 @@
 
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/os.hpp"
 
 namespace cukiln::toolchain {
 namespace {
@@ -29,17 +30,19 @@ std::string find_clang(const std::string& named, const Environment& environment)
     const std::string chosen =
         contains(fs::path(named).filename().string(), "clang") ? named : value_of(environment, "CUKILN_CLANG");
     for (int version = oldest_clang; chosen.empty() && version < oldest_clang + successors; ++version) {
-        if (const ProgramSearch search = search_program(fmt::format("clang++-{}", version), environment);
-            search.found) {
+        if (const ProgramSearch search = search_program(formatted("clang++-{}", version), environment); search.found) {
             return search.path();
         }
     }
-    const ProgramSearch search = search_program(chosen.empty() ? "clang++" : chosen, environment);
+    ProgramSearch search = search_program(chosen.empty() ? "clang++" : chosen, environment);
+    if (os::is_windows && chosen.empty() && !search.found) {  // LLVM's installer leaves PATH alone unless it is asked.
+        search = search_program(value_of(environment, "ProgramFiles") + "/LLVM/bin/clang++", environment);
+    }
     if (!search.found || version_of(search.path(), environment) < oldest_clang) {
-        throw Error(
-            "the Clang engine needs Clang {0} or later, and {1} {2}. On Debian or Ubuntu: apt install clang-{0} "
-            "lld-{0}. Or set CUKILN_CLANG to one.",
-            oldest_clang, chosen.empty() ? "clang++" : chosen, search.found ? "is older" : "was not found");
+        throw Error("the Clang engine needs Clang {} or later, and {} {}. {}. Or set CUKILN_CLANG to one.",
+                    oldest_clang, chosen.empty() ? "clang++" : chosen, search.found ? "is older" : "was not found",
+                    os::is_windows ? "Install LLVM and MinGW-w64, or Visual Studio's C++ Build Tools instead"
+                                   : formatted("On Debian or Ubuntu: apt install clang-{0} lld-{0}", oldest_clang));
     }
     return search.path();
 }
@@ -51,8 +54,9 @@ std::string find_lld_link(const std::string& clang, const Environment& environme
             return search.path();
         }
     }
-    throw Error("linking for Windows needs LLD, which is not beside {}. On Debian or Ubuntu: apt install lld-{}.",
-                clang, version_of(clang, environment));
+    throw Error("linking for Windows needs LLD, which is not beside {}. {}{}.", clang,
+                os::is_windows ? "Install LLD " : "On Debian or Ubuntu: apt install lld-",
+                version_of(clang, environment));
 }
 
 std::string parse_msvc_runtime(std::string_view name) {
@@ -70,15 +74,19 @@ Words clang_options(const Platform& platform) {
         return platform.target == Target::MinGW ? Words{"--target=x86_64-w64-windows-gnu"} : Words{};
     }
     const fs::path root = platform.msvc_root;
+    const auto* runtime = std::ranges::find(runtimes, platform.msvc_runtime, &Runtime::name);
+    Words options{"--target=x86_64-pc-windows-msvc", formatted("-fms-runtime-lib={}", runtime->for_clang)};
+    if (os::is_windows && root.empty()) {
+        return options;  // Clang finds Visual Studio by itself.
+    }
     if (root.empty() || !stamp_of((root / "VC/Tools/MSVC").string()) || !stamp_of((root / "Windows Kits").string())) {
         throw Error(
             "{} needs Microsoft's headers and libraries, which cukiln may not fetch{}. Give --msvc-root, or set "
             "CUKILN_MSVC_ROOT, to a folder that holds VC/Tools/MSVC and Windows Kits. Or build for {}.",
             name_of(Target::Msvc), root.empty() ? "" : " and did not find in " + root.string(), name_of(Target::MinGW));
     }
-    const auto* runtime = std::ranges::find(runtimes, platform.msvc_runtime, &Runtime::name);
-    return {"--target=x86_64-pc-windows-msvc", fmt::format("-fms-runtime-lib={}", runtime->for_clang),
-            "-Xmicrosoft-windows-sys-root", fs::absolute(root).string()};
+    append(options, {"-Xmicrosoft-windows-sys-root", fs::absolute(root).string()});
+    return options;
 }
 
 }  // namespace cukiln::toolchain

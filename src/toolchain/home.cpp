@@ -4,6 +4,8 @@
 
 #include "support/error.hpp"
 #include "support/hash.hpp"
+#include "support/os.hpp"
+#include "support/user_folders.hpp"
 #include "templates.hpp"
 
 namespace cukiln::toolchain {
@@ -17,31 +19,26 @@ constexpr std::string_view mixed_case_headers =
 std::map<std::string, std::string> overlay_files() {
     std::map<std::string, std::string> files(templates::overlay.begin(), templates::overlay.end());
     for (const std::string_view name : split(mixed_case_headers, " ")) {
-        files[fmt::format("clang/after/{}", name)] = fmt::format("#include <{}>\n", lower_case(name));
+        files[formatted("clang/after/{}", name)] = formatted("#include <{}>\n", lower_case(name));
     }
     return files;
 }
 
-fs::path home_or_nothing(const Environment& environment) {
-    for (const auto& [variable, below] :
-         {std::pair{"CUKILN_HOME", ""}, {"XDG_DATA_HOME", "cukiln"}, {"HOME", ".local/share/cukiln"}}) {
-        if (const fs::path base = value_of(environment, variable); !base.empty()) {
-            return fs::absolute(base / below);
-        }
-    }
-    return {};
-}
-
 }  // namespace
 
-bool has_home_folder(const Environment& environment) { return !home_or_nothing(environment).empty(); }
+bool has_home_folder(const Environment& environment) { return !user_folder(UserFolder::Data, environment).empty(); }
 
 fs::path home_folder(const Environment& environment) {
     if (!has_home_folder(environment)) {
-        throw Error("cukiln needs a folder for toolkits and headers, and HOME is not set. Set CUKILN_HOME to one.");
+        throw Error("cukiln needs a folder for toolkits and headers, and {} is not set. Set CUKILN_HOME to one.",
+                    os::home_variable);
     }
-    return home_or_nothing(environment);
+    return fs::absolute(user_folder(UserFolder::Data, environment));
 }
+
+fs::path own_prefix() { return fs::path(own_program_path()).parent_path().parent_path(); }
+
+fs::path libcukiln_folder(bool for_windows) { return own_prefix() / (for_windows ? "lib/windows" : "lib"); }
 
 fs::path overlay_folder(const Environment& environment) {
     const std::map<std::string, std::string> files = overlay_files();

@@ -1,6 +1,8 @@
 #include "toolchain/host_compiler.hpp"
 
+#include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/os.hpp"
 
 namespace cukiln::toolchain {
 namespace {
@@ -16,7 +18,7 @@ void add_program(const std::string& name, const Environment& environment, HostCo
 }  // namespace
 
 std::optional<HostCompiler> probe_host_compiler(Words words, Environment environment) {
-    words.insert(words.end(), {"-v", "-w", "/dev/null", "-o", "/dev/null"});
+    words.insert(words.end(), {"-v", "-w", os::null_device, "-o", os::null_device});
     environment["LC_ALL"] = "C";
     const ProcessResult result = run_process(words, environment);
 
@@ -57,11 +59,18 @@ std::optional<HostCompiler> probe_host_compiler(Words words, Environment environ
             identity.add("version", line);
         }
     }
-    for (const std::string& program : compiler.programs) {
-        identity.add("program", stamp_of(program).value_or(Stamp{}).text());
-    }
-    compiler.identity = identity.digest();
+    compiler.report = result.output.err;
+    compiler.description = identity.digest();
     return result.exit_code == 0 && complete ? std::optional(std::move(compiler)) : std::nullopt;
+}
+
+void require_mingw(const HostCompiler& compiler) {
+    if (std::ranges::none_of(compiler.folders,
+                             [](const std::string& folder) { return stamp_of(folder + "/_mingw.h").has_value(); })) {
+        throw Error(
+            "Clang does not find MinGW's headers. Install MinGW-w64, and put the folder that has "
+            "x86_64-w64-mingw32-gcc.exe on PATH. Or install Visual Studio's C++ Build Tools.");
+    }
 }
 
 }  // namespace cukiln::toolchain

@@ -15,10 +15,14 @@ struct HostCompiler {
     bool is_clang = false;
     bool is_intel = false;
     int major_version = 0;
-    Digest identity;  ///< Changes with any of its programs, and with what `-march=native` stands for.
+    std::string report;  ///< What -v printed.
+    Digest description;  ///< Of its version, and of what `-march=native` stands for.
 };
 
 /// `words` is a preprocessing command without its input and output. Nothing if the answer is not understood.
 std::optional<HostCompiler> probe_host_compiler(Words words, Environment environment);
+
+/// Throws unless the compiler has found MinGW's headers.
+void require_mingw(const HostCompiler& compiler);
 
 }  // namespace cukiln::toolchain

@@ -1,12 +1,13 @@
 #include "toolchain/package_index.hpp"
 
-#include <nettle/sha2.h>
-
 #include <array>
 #include <fstream>
 #include <future>
 
+#include "support/curl.hpp"
 #include "support/error.hpp"
+#include "support/os.hpp"
+#include "support/sha256.hpp"
 
 namespace cukiln::toolchain {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 using Settings = std::map<std::string, std::string>;
 
 void read_pip_file(const std::string& path, Settings& settings) {
-    const std::string text = replace_all(try_read_file(path).value_or(""), "\xEF\xBB\xBF", "");
+    const std::string text(without_bom(try_read_file(path).value_or("")));
     bool applies = false;
     for (const std::string_view line : split(text, "\r\n")) {
         if (const std::size_t end = line.find_first_of("=:"); line.starts_with('[')) {
@@ -28,13 +29,22 @@ void read_pip_file(const std::string& path, Settings& settings) {
 /// Later sources win, in pip's own order.
 Settings pip_settings(const Environment& environment) {
     Settings settings{{"index-url", "https://pypi.org/simple"}};
-    read_pip_file("/etc/xdg/pip/pip.conf", settings);
-    read_pip_file("/etc/pip.conf", settings);
-    for (const auto& [variable, below] : {std::pair{"HOME", "/.pip/pip.conf"},
-                                          {"HOME", "/.config/pip/pip.conf"},
-                                          {"XDG_CONFIG_HOME", "/pip/pip.conf"},
-                                          {"VIRTUAL_ENV", "/pip.conf"},
-                                          {"PIP_CONFIG_FILE", ""}}) {
+    using Places = std::vector<std::pair<const char*, const char*>>;
+    Places places{{"ProgramData", "/pip/pip.ini"},
+                  {"USERPROFILE", "/pip/pip.ini"},
+                  {"APPDATA", "/pip/pip.ini"},
+                  {"VIRTUAL_ENV", "/pip.ini"},
+                  {"PIP_CONFIG_FILE", ""}};
+    if (!os::is_windows) {
+        read_pip_file("/etc/xdg/pip/pip.conf", settings);
+        read_pip_file("/etc/pip.conf", settings);
+        places = {{"HOME", "/.pip/pip.conf"},
+                  {"HOME", "/.config/pip/pip.conf"},
+                  {"XDG_CONFIG_HOME", "/pip/pip.conf"},
+                  {"VIRTUAL_ENV", "/pip.conf"},
+                  {"PIP_CONFIG_FILE", ""}};
+    }
+    for (const auto& [variable, below] : places) {
         if (const std::string base = value_of(environment, variable); !base.empty()) {
             read_pip_file(base + below, settings);
         }
@@ -50,78 +60,56 @@ Settings pip_settings(const Environment& environment) {
     return settings;
 }
 
-/// An address as `scheme://`, `user:password@`, `host` and `/path`.
-struct Address {
-    std::string scheme, login, host, path;
-
-    explicit Address(std::string_view url) {
-        const std::size_t start = contains(url, "://") ? url.find("://") + 3 : 0;
-        const std::string_view authority = url.substr(start, url.find('/', start) - start);
-        scheme = url.substr(0, start);
-        login = authority.substr(0, authority.rfind('@') + 1);
-        host = authority.substr(login.size());
-        path = url.substr(start + authority.size());
-    }
-    [[nodiscard]] std::string without_login() const { return scheme + host + path; }
-};
-
 std::string resolve(std::string_view link, const Address& page) {
     if (contains(link, "://")) {
         return std::string(link);
     }
     const std::string folder = link.starts_with('/') ? "" : page.path.substr(0, page.path.rfind('/') + 1);
-    return fmt::format("{}{}{}{}", page.scheme, link.starts_with("//") ? "" : page.host, folder,
-                       link.substr(link.starts_with("//") ? 2 : 0));
+    return formatted("{}{}{}{}", page.scheme, link.starts_with("//") ? "" : page.host, folder,
+                     link.substr(link.starts_with("//") ? 2 : 0));
 }
 
-std::string sha256_of(const fs::path& path) {
-    sha256_ctx state{};
-    sha256_init(&state);
+std::string checksum_of(const fs::path& path) {
     std::ifstream file(path, std::ios::binary);
-    for (std::array<char, 1U << 16U> block{}; file.read(block.data(), block.size()).gcount() > 0;) {
-        sha256_update(&state, static_cast<std::size_t>(file.gcount()),
-                      reinterpret_cast<const std::uint8_t*>(block.data()));
+    std::array<char, 1U << 16U> block{};
+    const Sha256 digest = sha256_of([&] {
+        return std::string_view(block.data(), static_cast<std::size_t>(file.read(block.data(), block.size()).gcount()));
+    });
+    std::string hex;
+    for (const std::uint8_t byte : digest) {
+        hex += formatted("{:02x}", byte);
     }
-    std::array<std::uint8_t, SHA256_DIGEST_SIZE> digest{};
-    sha256_digest(&state, digest.size(), digest.data());
-    return fmt::format("{:02x}", fmt::join(digest, ""));
+    return hex;
 }
 
 }  // namespace
 
-PackageIndex::PackageIndex(Environment environment, fs::path scratch)
-    : environment_(std::move(environment)), scratch_(std::move(scratch)), settings_(pip_settings(environment_)) {}
+PackageIndex::PackageIndex(Environment environment, const fs::path& scratch)
+    : environment_(std::move(environment)),
+      scratch_(plain_name(scratch.string())),
+      settings_(pip_settings(environment_)) {}
 
-// The options go in a file, since other users can see a command line. The login goes to the index's own host alone.
+// The login goes to the index's own host alone.
 std::string PackageIndex::get(const std::string& url, const fs::path& file) {
-    if (!search_program("curl", environment_).found) {
-        throw Error("fetching needs curl, which is not on PATH. On Debian or Ubuntu: apt install curl");
-    }
     const Address index(settings_["index-url"]);
     const Address address(url);
     const bool is_index = address.scheme == index.scheme && address.host == index.host;
-    std::string options = "silent\nshow-error\nfail\nlocation\ngloboff\nnetrc-optional\n";
-    for (const auto& [name, value] :
-         {std::pair<const char*, std::string>{
-              "url", address.scheme + (is_index ? index.login : address.login) + address.host + address.path},
-          {"output", file.string()},
-          {"header", "Accept: text/html"},
-          {"write-out", "%{url_effective}"},
-          {"proto", index.scheme == "file://" ? "=file,http,https" : "=http,https"},
-          {"connect-timeout", "15"},
-          {"speed-time", "120"},
-          {"max-filesize", "4G"},
-          {"retry", "2"},
-          {"cacert", settings_["cert"]},
-          {"proxy", settings_["proxy"]}}) {
-        if (!value.empty()) {
-            options +=
-                fmt::format("{} = \"{}\"\n", name,
-                            replace_all(replace_all(replace_all(value, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n"));
-        }
-    }
-    write_file(scratch_ / "curl-options", options);
-    const ProcessResult result = run_process({"curl", "--config", (scratch_ / "curl-options").string()}, environment_);
+    const ProcessResult result =
+        run_curl({{"url", address.scheme + (is_index ? index.login : address.login) + address.host + address.path},
+                  {"output", file.string()},
+                  {"fail", "on"},
+                  {"location", "on"},
+                  {"netrc-optional", "on"},
+                  {"header", "Accept: text/html"},
+                  {"write-out", "%{url_effective}"},
+                  {"proto", index.scheme == "file://" ? "=file,http,https" : "=http,https"},
+                  {"connect-timeout", "15"},
+                  {"speed-time", "120"},
+                  {"max-filesize", "4G"},
+                  {"retry", "2"},
+                  {"cacert", settings_["cert"]},
+                  {"proxy", settings_["proxy"]}},
+                 scratch_ / "curl-options", environment_);
     if (result.exit_code != 0) {
         const std::vector<std::string_view> lines = split(result.output.err, "\n");
         throw Error(
@@ -133,8 +121,8 @@ std::string PackageIndex::get(const std::string& url, const fs::path& file) {
 
 std::vector<Wheel> PackageIndex::wheels_of(std::string_view project) {
     const std::string& base = settings_["index-url"];
-    const std::string url = fmt::format("{}/{}/{}", base.substr(0, base.find_last_not_of('/') + 1), project,
-                                        base.starts_with("file:") ? "index.html" : "");
+    const std::string url = formatted("{}/{}/{}", base.substr(0, base.find_last_not_of('/') + 1), project,
+                                      base.starts_with("file:") ? "index.html" : "");
     const Address page(get(url, scratch_ / "page"));
     const std::string html = read_file(scratch_ / "page");
     std::vector<Wheel> wheels;
@@ -172,10 +160,10 @@ fs::path PackageIndex::download(const Wheel& wheel, Progress& progress) {
     std::future<std::string> transfer = std::async(std::launch::async, [&] { return get(wheel.url, file); });
     while (transfer.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
         const auto bytes = static_cast<double>(stamp_of(file.string()).value_or(Stamp{}).size);
-        progress.show(fmt::format("{:6.1f} MB of {}", bytes / 1e6, wheel.file_name));
+        progress.show(formatted("{:6.1f} MB of {}", bytes / 1e6, wheel.file_name));
     }
     transfer.get();
-    if (const std::string found = sha256_of(file); found != wheel.sha256) {
+    if (const std::string found = checksum_of(file); found != wheel.sha256) {
         throw Error(
             "{} is damaged: its SHA-256 checksum is {}, and the index says {}. Try again, or use another index.",
             wheel.file_name, found, wheel.sha256);

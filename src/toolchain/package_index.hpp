@@ -17,7 +17,7 @@ struct Wheel {
 class PackageIndex {
 public:
     /// Downloads go to `scratch`, which only this user can read.
-    PackageIndex(Environment environment, fs::path scratch);
+    PackageIndex(Environment environment, const fs::path& scratch);
 
     /// A project's releases, oldest first, less those that are withdrawn or early.
     std::vector<Wheel> wheels_of(std::string_view project);

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "support/error.hpp"
+#include "support/os.hpp"
 #include "support/zip.hpp"
 #include "toolchain/home.hpp"
 #include "toolchain/package_index.hpp"
@@ -25,24 +26,14 @@ using Parts = std::map<std::string, std::vector<Requirement>>;
 
 fs::path sdk_root(const Environment& environment) { return home_folder(environment) / "sdk"; }
 
-Words names_in(const fs::path& folder) {
-    Words names;
-    std::error_code ignored;
-    for (const fs::path& path : fs::directory_iterator(folder, ignored)) {
-        names.push_back(path.filename().string());
-    }
-    std::ranges::sort(names);
-    return names;
-}
-
 /// On the toolkits' own file system, so that they can be moved into place. Those that a killed fetch left are removed.
 fs::path scratch_root(const Environment& environment) {
     constexpr std::int64_t day_ns = std::int64_t{86'400} * 1'000'000'000;
     fs::path root = sdk_root(environment) / ".unfinished";
     create_private_folders(root);
     for (const std::string& name : names_in(root)) {
-        if (std::error_code ignored; stamp_of(root / name).value_or(Stamp{}).modified_ns < file_clock_ns() - day_ns) {
-            fs::remove_all(root / name, ignored);
+        if (stamp_of(root / name).value_or(Stamp{}).modified_ns < file_clock_ns() - day_ns) {
+            remove_folder(root / name);
         }
     }
     return root;
@@ -90,7 +81,7 @@ std::string place_in_toolkit(std::string_view name, const std::string& project) 
         return slash == std::string_view::npos || name.ends_with(".py") ? "" : std::string(name.substr(slash + 1));
     }
     return contains(lower_case(name), "/license")
-               ? fmt::format("licences/{}/{}", project, fs::path(name).filename().string())
+               ? formatted("licences/{}/{}", project, fs::path(name).filename().string())
                : "";
 }
 
@@ -138,14 +129,13 @@ public:
         if (list == lists.rend()) {
             Words known;
             std::ranges::transform(releases_in(lists), std::back_inserter(known), text_of);
-            throw Error("the index has no CUDA {}. It has: {}.", text_of(wanted.version), fmt::join(known, ", "));
+            throw Error("the index has no CUDA {}. It has: {}.", text_of(wanted.version), join(known, ", "));
         }
         sdk_.version = release_of(list->version);
         if (sdk_.system == System::Linux && sdk_.version < Version{13}) {
             throw Error(
                 "NVIDIA's wheels for CUDA {} have no nvcc. Fetch CUDA 13 or later, or install this one by other means "
-                "and "
-                "set CUKILN_NVCC to its nvcc.",
+                "and set CUKILN_NVCC to its nvcc.",
                 text_of(sdk_.version));
         }
         unzip(index_.download(*list, progress_), scratch_.path(),
@@ -153,10 +143,13 @@ public:
         parts_ = read_parts(read_file(scratch_.path() / "METADATA"), sdk_.system);
     }
 
-    Sdk run(Words wanted) {
+    Sdk run(Words wanted, bool with_compiler) {
         wanted.emplace_back("cudart");
-        for (const std::string part : {"nvcc", "nvvm", "crt", "cccl", "culibos", "profiler"}) {
-            if (sdk_.system == System::Linux && parts_.contains(part)) {
+        for (const std::string& part : sdk_.system == System::Linux
+                                           ? Words{"nvcc", "nvvm", "crt", "cccl", "culibos", "profiler"}
+                                       : with_compiler ? Words{"nvcc", "nvvm", "crt", "cccl", "nvrtc", "nvfatbin"}
+                                                       : Words{}) {
+            if (parts_.contains(part)) {
                 wanted.push_back(part);
             }
         }
@@ -165,7 +158,7 @@ public:
                 Words known;
                 std::ranges::transform(parts_, std::back_inserter(known), &Parts::value_type::first);
                 throw Error("CUDA {} for {} has no part '{}'. It has: {}.", text_of(sdk_.version), name_of(sdk_.system),
-                            part, fmt::join(known, ", "));
+                            part, join(known, ", "));
             }
         }
         const fs::path fresh = scratch_.path() / "toolkit";
@@ -201,7 +194,7 @@ private:
             throw Error("the index has no {} {} for {}. Set PIP_INDEX_URL to one that mirrors all of NVIDIA's wheels.",
                         requirement.project, text_of(requirement.version), name_of(sdk_.system));
         }
-        progress_.say({"", fmt::format("cukiln: fetching {}\n", wheel->file_name)});
+        progress_.say({"", formatted("cukiln: fetching {}\n", wheel->file_name)});
         unzip(index_.download(*wheel, progress_), folder,
               [&](std::string_view name) { return place_in_toolkit(name, requirement.project); });
     }
@@ -216,10 +209,12 @@ private:
 
 }  // namespace
 
+System own_system() { return os::is_windows ? System::Windows : System::Linux; }
+
 std::string_view name_of(System system) { return system == System::Linux ? "linux" : "windows"; }
 
 fs::path sdk_folder(const Sdk& sdk, const Environment& environment) {
-    return sdk_root(environment) / fmt::format("{}-{}", text_of(sdk.version), name_of(sdk.system));
+    return sdk_root(environment) / formatted("{}-{}", text_of(sdk.version), name_of(sdk.system));
 }
 
 std::vector<Sdk> fetched_sdks(const Environment& environment) {
@@ -243,8 +238,11 @@ std::vector<Version> available_versions(const Environment& environment) {
     return releases_in(PackageIndex(environment, scratch.path()).wheels_of(list_of_parts));
 }
 
-Sdk fetch_sdk(const Sdk& wanted, const Words& more_parts, const Environment& environment) {
-    return Fetch(wanted, environment).run(more_parts);
+Sdk fetch_sdk(const Sdk& wanted, const Words& more_parts, const Environment& environment, bool with_compiler) {
+    if (os::is_windows && wanted.system == System::Linux) {
+        throw Error("a toolkit for Linux is of no use on Windows. Leave out --target.");
+    }
+    return Fetch(wanted, environment).run(more_parts, with_compiler);
 }
 
 void remove_sdk(const Sdk& sdk, const Environment& environment) {

@@ -16,6 +16,8 @@ struct Sdk {
     friend auto operator<=>(const Sdk&, const Sdk&) = default;
 };
 
+/// The one that cukiln runs on.
+System own_system();
 std::string_view name_of(System system);
 fs::path sdk_folder(const Sdk& sdk, const Environment& environment);
 
@@ -28,7 +30,8 @@ std::vector<Version> available_versions(const Environment& environment);
 
 /// Fetches the newest release whose version starts so: the compiler for Linux or the runtime for Windows, and
 /// `more_parts`. What is already there stays, and nothing appears until all of it has arrived.
-Sdk fetch_sdk(const Sdk& wanted, const Words& more_parts, const Environment& environment);
+/// `with_compiler` adds what compiling on Windows needs, as far as the release has it.
+Sdk fetch_sdk(const Sdk& wanted, const Words& more_parts, const Environment& environment, bool with_compiler = false);
 void remove_sdk(const Sdk& sdk, const Environment& environment);
 
 }  // namespace cukiln::toolchain

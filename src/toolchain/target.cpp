@@ -1,7 +1,5 @@
 #include "toolchain/target.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <array>
 
@@ -18,7 +16,7 @@ constexpr auto names =
 Target parse_target(std::string_view name) {
     const auto* found = std::ranges::find(names, name);
     if (found == names.end()) {
-        throw Error("unknown target '{}'. The targets are {}.", name, fmt::join(names, ", "));
+        throw Error("unknown target '{}'. The targets are {}.", name, join(names, ", "));
     }
     return static_cast<Target>(found - names.begin());
 }

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <fmt/ranges.h>
-
 #include <vector>
 
+#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace cukiln::toolchain {
@@ -26,7 +25,18 @@ inline Version parse_version(std::string_view text) {
     return version;
 }
 
-inline std::string text_of(const Version& version) { return fmt::format("{}", fmt::join(version, ".")); }
+inline std::string text_of(const Version& version) { return join(version, "."); }
+
+/// The newest PTX that a toolkit writes, and that a driver for it reads. CUDA 12.6 brought none.
+inline Version newest_ptx(const Version& cuda) {
+    return {cuda.at(0) - 4, cuda.at(1) - (cuda[0] == 12 && cuda[1] >= 6 ? 1 : 0)};
+}
+
+/// Whether it is spelled as `90`, `90a` and `100f` are.
+inline bool is_architecture(std::string_view name) {
+    const std::string number = std::to_string(leading_number(name));
+    return one_of(name, {number, number + "a", number + "f"});
+}
 
 inline bool starts_with(const Version& version, const Version& prefix) {
     return std::ranges::mismatch(prefix, version).in1 == prefix.end();

@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
 #include "mutate.hpp"
-#include "plan/escape.hpp"
-#include "plan/host_options.hpp"
-#include "plan/inputs.hpp"
-#include "plan/units.hpp"
+#include "plan/command/escape.hpp"
+#include "plan/command/host_options.hpp"
+#include "plan/command/inputs.hpp"
+#include "plan/command/units.hpp"
 #include "support/error.hpp"
 
 namespace cukiln::plan {

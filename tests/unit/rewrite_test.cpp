@@ -2,8 +2,8 @@
 
 #include "mutate.hpp"
 #include "package/exports.hpp"
-#include "plan/clang_dialect.hpp"
-#include "plan/llvm_text.hpp"
+#include "plan/clang/clang_dialect.hpp"
+#include "plan/clang/llvm_text.hpp"
 #include "support/pe.hpp"
 
 namespace cukiln {
@@ -88,13 +88,13 @@ TEST(Pe, StaysInsideMutatedFiles) {
                                                                          {344, "name"}}) {  // The table.
         dll.replace(offset, bytes.size(), bytes);
     }
-    ASSERT_EQ(pe::exports_of(dll), Words{"name"});
+    ASSERT_EQ(pe::read(dll).value_or(pe::File{}).exports, std::vector<std::string_view>{"name"});
     const std::string object = std::string("\x64\x86\1\0\0\0\0\0<", 9) + std::string(11, '\0') + "/4" +
                                std::string(14, '\0') + "\3" + std::string(27, '\0') + ".rdata$_ZTSx";
     ASSERT_EQ(pe::with_padded_type_info(object).size(), object.size() + 16);
     std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed)
     for (int round = 0; round < fuzz_rounds(); ++round) {
-        EXPECT_LE(pe::exports_of(mutate(dll, {"\377"}, random)).size(), dll.size());
+        EXPECT_LE(pe::read(mutate(dll, {"\377"}, random)).value_or(pe::File{}).exports.size(), dll.size());
         EXPECT_LE(pe::with_padded_type_info(mutate(object, {"\377", "/"}, random)).size(), 8192U);
     }
 }

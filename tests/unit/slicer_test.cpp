@@ -26,6 +26,14 @@ std::string sliced(std::string_view header, std::string_view source, Side side =
     return slicer->text(slicer->slice({.program = true}));
 }
 
+/// The device side's slice, where the header is one of the toolkit's.
+std::string sliced_with_toolkit(std::string_view header, std::string_view source) {
+    const std::string text = unit_of(header, source);
+    const std::unique_ptr<Slicer> slicer = Slicer::create(
+        text, {.side = Side::Device, .is_toolkit_file = [](const std::string& path) { return path != "main.cu"; }});
+    return slicer->text(slicer->slice({.program = true}));
+}
+
 Digest digest_for(std::string_view source, Side side) {
     const std::string text = unit_of("", source);
     const std::unique_ptr<Slicer> slicer = slicer_for(text, side);
@@ -69,6 +77,65 @@ TEST(Slicer, TellsTopLevelNamespacesApart) {
         sliced("namespace a { struct S { int in_a; }; } namespace b { struct S { int in_b; }; }", "a::S s;");
     EXPECT_TRUE(contains(text, "in_a"));
     EXPECT_FALSE(contains(text, "in_b"));
+}
+
+TEST(Slicer, TellsNestedNamespacesApart) {
+    const std::string text = sliced(
+        "namespace n { struct S { int outer; }; namespace a { struct S { int in_a; }; } namespace b { struct S { int "
+        "in_b; }; } }",
+        "n::a::S s;");
+    EXPECT_TRUE(contains(text, "in_a"));
+    EXPECT_FALSE(contains(text, "in_b"));
+    EXPECT_FALSE(contains(text, "outer"));
+}
+
+TEST(Slicer, ADirectiveLeadsOnlyWhereItsNameDoes) {
+    EXPECT_FALSE(contains(sliced("namespace a { namespace literals { struct S { int in_a; }; } }"
+                                 "namespace b { namespace literals {} using namespace literals; struct S {}; }",
+                                 "b::S s;"),
+                          "in_a"));
+}
+
+TEST(Slicer, KeepsWhatIsUsedAfterRealmsRunOut) {
+    std::string header;
+    for (std::size_t number = 0; number < 2 * Realms::capacity; ++number) {
+        header += "namespace n" + std::to_string(number) + " { namespace detail { struct Filler; } }";
+    }
+    header += "namespace last { struct T { int outer; }; namespace detail { struct S { T inner; }; } }";
+    const std::string text = sliced(header, "last::detail::S s;");
+    EXPECT_TRUE(contains(text, "inner") && contains(text, "outer"));
+    EXPECT_FALSE(contains(text, "Filler"));
+}
+
+TEST(Slicer, TheToolkitsMembersWaitForTheClassesOfTheirParameters) {
+    constexpr std::string_view header =
+        "template <class T> struct Box {}; struct Stream {}; struct S { template <class T> S(Box<T>, int first);"
+        "template <class T> S(Stream& second, T); friend void operator<<(Stream& third, S); };";
+    const std::string few = sliced_with_toolkit(header, "__attribute__((global)) void k(S) {}");
+    EXPECT_TRUE(contains(few, "first"));
+    EXPECT_FALSE(contains(few, "Stream"));
+    const std::string all = sliced_with_toolkit(header, "__attribute__((global)) void k(S, Stream) {}");
+    EXPECT_TRUE(contains(all, "second") && contains(all, "third"));
+}
+
+TEST(Slicer, OneOverloadStaysForAUsingDeclaration) {
+    EXPECT_TRUE(
+        contains(sliced_with_toolkit("namespace n { struct S { void f(); }; inline void S::f() {} void f(S& only); }",
+                                     "using n::f; __attribute__((global)) void k() { f; }"),
+                 "only"));
+}
+
+TEST(Slicer, TheToolkitsObjectsKeepTheirCodeOnlyIfTheyAreNamed) {
+    constexpr std::string_view header =
+        "__attribute__((device)) int heavy(); struct Fn { int data = 0;"
+        "template <class T> __attribute__((device)) int operator()(T) const { return heavy(); } };"
+        "template <class T> constexpr int operator+(Fn, T added) { return added; }"
+        "__attribute__((device)) constexpr Fn object{};";
+    const std::string idle = sliced_with_toolkit(header, "__attribute__((global)) void k() {}");
+    EXPECT_TRUE(contains(idle, "object") && contains(idle, "data") && contains(idle, "return added"));
+    EXPECT_FALSE(contains(idle, "heavy"));
+    EXPECT_TRUE(
+        contains(sliced_with_toolkit(header, "__attribute__((global)) void k() { object(1); }"), "return heavy"));
 }
 
 TEST(Slicer, KeepsLinesAndColumns) {
@@ -151,18 +218,28 @@ static __attribute__((device)) int d; int main() { k<<<1, 1>>>([](auto x) { retu
     int readable = 0;
     for (int round = 0; round < fuzz_rounds(); ++round) {
         const std::string text = mutate(seed, insertions, random);
-        const Options options{round % 2 == 0 ? Side::Host : Side::Device, [](const std::string&) { return false; },
-                              true, true, round % 3 == 0};
+        const Options options{round % 2 == 0 ? Side::Host : Side::Device,
+                              [=](const std::string&) { return round % 5 == 0; }, true, true, round % 3 == 0};
         if (const std::unique_ptr<Slicer> slicer = Slicer::create(text, options)) {
             ++readable;
             const Slice slice = slicer->slice({.program = true, .checked = slicer->project_declarations()});
             slicer->keep(slicer->device_variables());
-            EXPECT_NE(slicer->digest(slice), slicer->identity());
+            EXPECT_NE(slicer->digest(slice), slicer->identity().digest);
             EXPECT_TRUE(read_source(slicer->text(slice), options.is_toolkit_file)) << "a slice must be balanced too:\n"
                                                                                    << text;
         }
     }
     EXPECT_GT(readable, fuzz_rounds() / 10);
+}
+
+TEST(Slicer, SparesCudafeTheCostlyQuestionInAdvance) {
+    const std::string header =
+        "# 1 \"/usr/include/c++/12/iterator\" 1 3\n"
+        "template <class N> constexpr int __advance(N n) { return __builtin_constant_p(n); }\n# 1 "
+        "\"/usr/include/library.h\" 2 3";
+    const std::string source = "__attribute__((global)) void k() { __advance(1); } int f() { return __advance(1); }";
+    EXPECT_TRUE(contains(sliced(header, source), "__builtin_constant_p( +"));
+    EXPECT_TRUE(contains(sliced(header, source, Side::Device), "__builtin_constant_p(n)"));
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ HERE = Path(__file__).parent
 PROTOTYPE = re.compile(r"([\w\s*]+?)\b((?:__cuda|cuda|cu[A-Z])\w+)\s*\(([^()]*)\)\s*;")
 LIBRARIES = {
     "cudart64_13": ("libcudart.so.13", ["cuda_runtime_api.h", "cuda_profiler_api.h", "registration.h"]),
-    "nvcuda": ("libcuda.so.1", ["cuda.h"]),
+    "nvcuda": ("libcuda.so.1", ["cuda.h", "older_versions.h"]),
 }
 
 

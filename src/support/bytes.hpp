@@ -1,0 +1,45 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+/// For binary formats. Nothing here reads past the end, so any bytes may be passed.
+namespace cukiln {
+
+inline std::string_view from(std::string_view bytes, std::size_t offset) {
+    return bytes.substr(std::min(offset, bytes.size()));
+}
+
+inline std::string_view up_to_zero(std::string_view bytes) { return bytes.substr(0, bytes.find('\0')); }
+
+/// The text from there to the next zero, cut at a length that no real name has.
+inline std::string_view name_at(std::string_view bytes, std::size_t offset) {
+    return up_to_zero(from(bytes, offset).substr(0, std::size_t{1} << 16U));
+}
+
+/// Little-endian, and 0 past the end.
+inline std::size_t number_at(std::string_view bytes, std::size_t offset, std::size_t size = 4) {
+    std::size_t number = 0;
+    const std::string_view field = from(bytes, offset).substr(0, size);
+    field.copy(reinterpret_cast<char*>(&number), field.size() == size ? size : 0);
+    return number;
+}
+
+/// Seven bits to a byte, the lowest first.
+inline std::uint64_t take_varint(std::string_view& bytes) {
+    std::uint64_t number = 0;
+    for (unsigned shift = 0, byte = 0x80; byte >= 0x80 && shift < 64 && !bytes.empty();
+         shift += 7, bytes.remove_prefix(1)) {
+        byte = static_cast<std::uint8_t>(bytes[0]);
+        number |= std::uint64_t{byte & 0x7fU} << shift;
+    }
+    return number;
+}
+
+inline std::string little_endian(std::uint64_t number, std::size_t size) {
+    return {reinterpret_cast<const char*>(&number), size};
+}
+
+}  // namespace cukiln

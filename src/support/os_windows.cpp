@@ -1,0 +1,13 @@
+#include "support/os.hpp"
+
+namespace cukiln::os {
+
+const bool is_windows = true;
+const std::string_view slashes = "/\\";
+const std::string_view list_separator = ";";
+const std::string_view program_ending = ".exe";
+const char* const null_device = "NUL";
+const char* const temporary_variable = "TEMP";
+const char* const home_variable = "LOCALAPPDATA";
+
+}  // namespace cukiln::os

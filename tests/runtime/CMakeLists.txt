@@ -1,0 +1,19 @@
+add_executable(threads threads.cpp)
+target_link_libraries(threads PRIVATE libcukiln)
+
+# The same, with libcukiln's own code and the compiler's under ThreadSanitizer.
+get_target_property(sources libcukiln SOURCES)
+list(TRANSFORM sources REPLACE "^c/" "${PROJECT_SOURCE_DIR}/runtime/c/")
+foreach(name nvrtc/compiler nvrtc/image nvrtc/job nvrtc/standard_headers cache/store)
+  list(APPEND sources "${PROJECT_SOURCE_DIR}/src/${name}.cpp")
+endforeach()
+add_executable(threads-sanitized threads.cpp ${sources})
+target_include_directories(threads-sanitized PRIVATE "${PROJECT_SOURCE_DIR}/runtime/include")
+target_include_directories(threads-sanitized SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/generated")
+target_compile_definitions(threads-sanitized PRIVATE CUKILN_INTERNAL=)
+target_compile_options(threads-sanitized PRIVATE -fsanitize=thread -O0)
+target_link_libraries(threads-sanitized PRIVATE cukiln_core -fsanitize=thread)
+set_target_properties(threads-sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+add_executable(formula "${PROJECT_SOURCE_DIR}/examples/formula/main.cpp")
+target_link_libraries(formula PRIVATE libcukiln)

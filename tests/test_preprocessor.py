@@ -1,0 +1,129 @@
+"""cukiln's own preprocessor gives GCC's bytes, or leaves the job to GCC."""
+
+import os
+import shlex
+import shutil
+
+import pytest
+import random_macros
+from conftest import BIN, HELLO, NEW_GCC, ROOT, needs_conda
+
+COMPILERS = ["gcc", pytest.param(NEW_GCC, marks=needs_conda)]
+each_gcc = pytest.mark.parametrize("compiler", COMPILERS, ids=["gcc", "gcc 16"])
+
+
+def verdicts(project, command, *files):
+    """Fails if the two differ."""
+    lines = project.run(BIN / "preprocess-both", *command, "--", *files).stdout.splitlines()
+    assert len(lines) == len(files)
+    return [line.split()[0] for line in lines]
+
+
+@each_gcc
+@pytest.mark.parametrize("standard", ["c++14", "gnu++20"])
+def test_random_macros(project, compiler, standard):
+    count = int(os.environ.get("CUKILN_RANDOM_MACROS", "200"))
+    files = [random_macros.write_files(seed, project.folder) for seed in range(count)]
+    found = verdicts(project, [compiler, f"-std={standard}", "-Wall", "-Wextra", "-DGIVEN=4"], *files)
+    assert found.count("same") > count / 2
+
+
+@each_gcc
+@pytest.mark.parametrize("options", [["-std=c++17"], ["-std=c++20", "-g", "-O3", "-Xcompiler=-Wall,-Wextra"]])
+def test_real_headers(project, compiler, options):
+    sources = [ROOT / "bench/corpus" / f"{name}.cu" for name in ("half", "stl", "thrust")]
+    plan = project.nvcc("-c", sources[0], "-allow-unsupported-compiler", *options, "--dryrun").stderr.splitlines()
+    for number, line in enumerate(line for line in plan if " -E " in line):
+        words = [word for word in shlex.split(line)[2:-3] if word != "-E"]
+        assert verdicts(project, [compiler, *words, *["-dI"] * number], *sources) == ["same"] * 3
+
+
+@each_gcc
+def test_search_guards_and_once(project, compiler):
+    guard = "/* c */\n#if !defined(G)\n#define G\nint guarded;\n#endif\n"
+    files = {
+        "user/same.h": '#include_next <same.h>\n#if __has_include_next(<same.h>) && !__has_include("no.h")\n__FILE__\n#endif',
+        "system/same.h": '#include "../system/beside.h"\n#define FROM_SYSTEM 1 + ID(2)\n',
+        "system/beside.h": "__FILE__\n",
+        "user/guard.h": guard,
+        "user/leaky.h": guard.replace("G", "L") + "int after;\n",
+        "user/once.h": "#pragma once\nint once;\n",
+        "user/linux/x.h": "int x;\n",
+        "é and space.h": b'\xef\xbb\xbf#define ID(x) x \\\r\n  x\r\nR"(a\r\nb)" "c\\\r\nd"\r\nend',
+        "forced.h": "#define NAME(x) <x.h>\n",
+    }
+    for name, text in files.items():
+        project.write(name, text)
+    shutil.copy2(project / "user/once.h", project / "copy.h")
+    (project / "guard.h").mkdir()
+    names = ["<same.h>", '"é and space.h"', "<linux/x.h>", '"copy.h"', "<once.h>", '"user/guard.h"', "NAME(guard)"]
+    names += ['"guard.h"', "<leaky.h>", f'"{project.folder}/user/guard.h"']
+    project.write("a.cc", "".join(f"#include {name}\n" for name in names * 2) + "FROM_SYSTEM\n")
+    for more in (["-Iuser"], ["-dI", "-I", "user/", "-Isystem", "-Imissing"]):
+        assert verdicts(project, [compiler, *more, "-isystem", "system", "-include", "forced.h"], "a.cc") == ["same"]
+
+
+LEFT_TO_GCC = [
+    "#warning w",
+    "#error e",
+    "#include <absent.h>",
+    "#define A 1\n#define A 2",
+    "#if 1\n#endif text",
+    "#if 1",
+    "#if 1 / 0\n#endif",
+    "#if -1 < 0u\n#endif",
+    "#if UNDEFINED\n#endif",
+    "#define D defined(X)\n#if D\n#endif",
+    "#if 0\ndon't\n#endif",
+    "/* a /* b */",
+    "// a \\\nb",
+    "a\\\nb",
+    "a \\ \nb",
+    "??=define X",
+    "%:define X",
+    "int é;",
+    "// \u202e",
+    "// \u200f",
+    "a\0b",
+    "#pragma once",
+    "#pragma GCC poison p\np",
+    '#pragma message("m")',
+    '#line 7 "other"',
+    "#define F(x) x\nF(1, 2)",
+    "#define F(x) x\nF(1",
+    "#define P(a, b) a##b\nP(+, -)",
+    '#define S "s"\n"a"S',
+    "__TIME__",
+    "__VA_ARGS__",
+    "#include __FILE__",
+    "#define F(x) x\n" + "F(" * 300 + ")" * 300,
+    "#if " + "(" * 5000 + "1" + ")" * 5000 + "\n#endif",
+    "#define A0\n" + "".join(f"#define A{n + 1} A{n} A{n}\n" for n in range(60)) + "A60",
+]
+
+
+def test_whatever_gcc_may_speak_of_is_left_to_it(project):
+    files = [project.write(f"{n}.cc", text + "\n").name for n, text in enumerate(LEFT_TO_GCC)]
+    assert verdicts(project, ["gcc", "-Wall", "-Wextra", "-Wundef"], *files) == ["left"] * len(files)
+
+
+@pytest.mark.parametrize("option", ["-Wpedantic", "-Wunused-macros", "-iquote.", "-ffile-prefix-map=a=b", "-trigraphs"])
+def test_options_that_are_left_to_gcc(project, option):
+    project.write("a.cc", "int a;\n")
+    assert verdicts(project, ["gcc"], "a.cc") == ["same"]
+    assert verdicts(project, ["gcc", option], "a.cc") == ["left"]
+    wrapper = project.write("wrapper", f'#!/bin/sh\nexec gcc {option} "$@"\n', executable=True)
+    assert verdicts(project, [wrapper], "a.cc") == ["left"]
+
+
+def test_a_warning_that_gcc_renames_is_no_obstacle(project):
+    project.write("a.cc", "int a;\n")
+    assert verdicts(project, ["gcc", "-Wmissing-noreturn", "-W", "-Wpedantic", "-Wno-pedantic"], "a.cc") == ["same"]
+
+
+def test_a_compile_says_when_and_why_gcc_preprocesses(project):
+    project.write("a.cu", HELLO)
+    assert "by GCC" not in project.cukiln("-c", "a.cu", "--cukiln-times").stderr
+    project.write("a.cu", "#warning mind this\n" + HELLO)
+    assert "by GCC, because of #warning" in project.cukiln("-c", "a.cu", "--cukiln-times").stderr
+    assert project.cukiln("-c", "a.cu").stderr == project.nvcc("-c", "a.cu").stderr != ""
