@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -106,6 +107,22 @@ def test_crashed_stage_keeps_the_earlier_output(project):
     result = project.cukiln("-c", "a.cu", "-ccbin", project.write("bin/gcc", crash, executable=True), check=False)
     assert result.returncode != 0 and "gcc died of signal 11" in result.stderr
     assert project.read("a.o") == b"earlier"
+
+
+def test_a_slow_machine_leaves_ciccs_heap_as_it_is(project):
+    """Some kernels come out differently if it does not."""
+    kernel = "int keys[4] = {p[0], p[1], p[2], p[3]}; cub::BlockRadixSort<int, 128, 4>().Sort(keys); *p = keys[0];"
+    project.write("a.cu", f"#include <cub/block/block_radix_sort.cuh>\n__global__ void sort(int* p) {{ {kernel} }}\n")
+
+    def pages_given_back(microseconds):
+        trace = ["-ff", "-o", f"calls{microseconds}", "-e", "trace=execve,mmap,madvise"]
+        delay = f"--inject=mmap:delay_exit={microseconds}"
+        project.run("strace", *trace, delay, DROP_IN, "-ptx", "a.cu", "--cukiln-no-cache")
+        logs = (path.read_text() for path in project.folder.glob(f"calls{microseconds}.*"))
+        (log,) = (log for log in logs if "/cicc" in log)
+        return re.findall(r"madvise\(\w+, (\d+)", log)
+
+    assert pages_given_back(1) == pages_given_back(20_000)
 
 
 def test_output_to_a_device(project):

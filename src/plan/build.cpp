@@ -2,6 +2,7 @@
 
 #include "plan/command/escape.hpp"
 #include "plan/command/inputs.hpp"
+#include "plan/tool_memory.hpp"
 #include "support/build_id.hpp"
 #include "support/error.hpp"
 
@@ -42,16 +43,12 @@ ProcessResult Build::run(const Step& step, exec::JobLog& log, const Canceller* c
     if (step.tool == Tool::HostCompiler && host_options.mode >= HostMode::Positions) {
         words.push_back(formatted("-fdebug-prefix-map={}=cukiln", work.string()));
     }
-    if (step.tool == Tool::DeviceCompiler) {
-        // Its optimiser orders some things by address, so its output can change from run to run.
-        fix_child_addresses();
-    }
-    ProcessResult result = run_process(words, plan.environment, canceller);
+    ProcessResult result = run_tool(step.tool, words, plan.environment, canceller);
     log.cpu_seconds += result.cpu_seconds;
     const bool has_follow_up = result.exit_code == 0 && plan.follow_up && !step.output().empty();
     if (const Words next = has_follow_up ? plan.follow_up(step, path(step.output())) : Words{}; !next.empty()) {
         Output messages = std::move(result.output);
-        result = run_process(next, plan.environment, canceller);
+        result = run_tool(Tool::Other, next, plan.environment, canceller);
         result.output = messages += result.output;
         log.cpu_seconds += result.cpu_seconds;
     }

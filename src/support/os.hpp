@@ -13,4 +13,7 @@ extern const char* const null_device;          ///< Reads as an empty file.
 extern const char* const temporary_variable;   ///< Names the folder for temporary files.
 extern const char* const home_variable;        ///< The user's own folders are below the one that it names.
 
+/// Asks for huge pages, for a thread that is about to fill tens of megabytes.
+void prefer_huge_pages();
+
 }  // namespace cukiln::os

@@ -10,4 +10,7 @@ const char* const null_device = "NUL";
 const char* const temporary_variable = "TEMP";
 const char* const home_variable = "LOCALAPPDATA";
 
+// Large pages take a privilege that users do not have.
+void prefer_huge_pages() {}
+
 }  // namespace cukiln::os

@@ -6,6 +6,7 @@
 #include "plan/preprocessing/preamble.hpp"
 #include "plan/reuse/lookups.hpp"
 #include "support/format.hpp"
+#include "support/os.hpp"
 
 namespace cukiln::plan {
 namespace {
@@ -93,6 +94,7 @@ std::string Preprocessed::write(const slice::Slice& slice, bool hide, const std:
 }
 
 bool preprocess(UnitContext& context, const Pass& pass, Preprocessed& result, exec::JobLog& log) {
+    os::prefer_huge_pages();
     const Build& build = context.build;
     Step step = context.step(pass.preprocess);
     if (build.store) {

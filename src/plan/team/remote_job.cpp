@@ -3,6 +3,7 @@
 #include "plan/compile.hpp"
 #include "plan/reuse/lookups.hpp"
 #include "plan/team/team.hpp"
+#include "plan/tool_memory.hpp"
 #include "slice/scanner.hpp"
 #include "support/build_id.hpp"
 #include "support/error.hpp"
@@ -122,8 +123,7 @@ cache::Fields run_job(RemoteJob job, Environment environment) {
     }
     Words words;
     std::ranges::transform(step.words, std::back_inserter(words), path);
-    fix_child_addresses();
-    const ProcessResult run = run_process(words, environment);
+    const ProcessResult run = run_tool(step.tool, words, environment);
     if (run.exit_code != 0) {
         return {"failed", ""};
     }
