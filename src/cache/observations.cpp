@@ -85,6 +85,14 @@ bool Observations::probe(const std::string& path) {
     return found && !found->is_folder;
 }
 
+void Observations::check_again() {
+    for (const auto& [path, record] : records_) {
+        if (record.size() > 1) {
+            require_settled(path, stamp_of(path));
+        }
+    }
+}
+
 std::string Observations::serialize() const {
     Fields fields;
     for (const auto& [path, record] : records_) {

@@ -26,7 +26,9 @@ public:
     /// Records whether there is a file at `path`, and returns that.
     bool probe(const std::string& path);
     void expect_absent(const std::string& path) { records_[path] = "A"; }
-    /// The work depends on something that cannot be recorded.
+    /// For work that went on after its files were recorded: none of them may have changed since.
+    void check_again();
+    /// The work depends on something that cannot be recorded. An empty reason changes nothing.
     void spoil(std::string reason) { spoiled_ = spoiled_.empty() ? std::move(reason) : spoiled_; }
 
     /// Empty if the record can be trusted.

@@ -13,16 +13,6 @@
 namespace cukiln::plan {
 namespace {
 
-/// Through the first step that shows how CUDA sources are preprocessed, or else the first that reads a source.
-std::optional<toolchain::HostCompiler> probe_plan(const Plan& plan) {
-    auto step = std::ranges::find_if(plan.steps, [](const Step& candidate) {
-        return candidate.tool == Tool::Preprocessor && candidate.has("-include");
-    });
-    step = step == plan.steps.end() ? plan.steps.begin() : step;
-    const bool reads_source = step->tool == Tool::Preprocessor || step->tool == Tool::HostCompiler;
-    return reads_source ? probe_compiler(*step, plan.environment) : std::nullopt;
-}
-
 struct Command {
     const std::string& nvcc;
     Invocation& invocation;
@@ -95,7 +85,8 @@ struct Command {
                 return {{std::move(*messages)}};
             }
         }
-        std::optional<Plan> plan = ask_for_plan(nvcc, invocation, environment);
+        std::optional<LastPlan::Recalled> last = fast_path && !uses_clang ? fast_path->recall_plan() : std::nullopt;
+        std::optional<Plan> plan = last ? std::move(last->plan) : ask_for_plan(nvcc, invocation, environment);
         std::optional<std::vector<Unit>> units = plan ? find_units(*plan) : std::nullopt;
         if (!plan || !units) {
             constexpr std::string_view reason = "a plan that is refused or not understood";
@@ -112,7 +103,7 @@ struct Command {
         if (uses_clang) {
             retarget_to_clang(*plan, *units, invocation, environment);
         }
-        const std::optional<toolchain::HostCompiler> compiler = probe_plan(*plan);
+        const std::optional<toolchain::HostCompiler> compiler = last ? std::move(last->compiler) : probe_plan(*plan);
         if (os::is_windows && compiler && invocation.platform.target == toolchain::Target::MinGW) {
             toolchain::require_mingw(*compiler);
         }

@@ -38,7 +38,10 @@ void observe_lone_step(const Build& build, cache::Observations& observations) {
 }  // namespace
 
 Engine::Engine(const Build& build, std::vector<Unit> units)
-    : build_(build), units_(std::move(units)), results_(build.plan.steps.size()) {
+    : build_(build),
+      units_(std::move(units)),
+      results_(build.plan.steps.size()),
+      observations_(FastPath::start_observations(build)) {
     const StepNeeds step_needs = find_needs(build.plan, units_);
     std::map<StepId, exec::JobId> job_of;
     for (const Unit& unit : units_) {
@@ -71,6 +74,23 @@ Engine::Engine(const Build& build, std::vector<Unit> units)
         }
         job_of[id] = graph_.add(std::move(job));
     }
+    if (build.store && !has_other_steps_) {
+        add_observer();
+    }
+}
+
+// It is the last job, so it takes only a core that the compilers leave idle.
+void Engine::add_observer() {
+    exec::Job job{"note the files read", "", {}, [this](exec::JobLog&) {
+                      for (const std::unique_ptr<UnitJobs>& unit : sliced_) {
+                          unit->observe(observations_);
+                      }
+                      return true;
+                  }};
+    for (const std::unique_ptr<UnitJobs>& unit : sliced_) {
+        std::ranges::copy(unit->preprocessing_jobs(), std::back_inserter(job.needs));
+    }
+    graph_.add(std::move(job));
 }
 
 StepResult Engine::result() const {
@@ -92,9 +112,10 @@ bool Engine::is_recordable() const {
     return !has_other_steps_ || is_lone_step;
 }
 
-void Engine::record(const FastPath& fast_path, const exec::GraphRun& run) const {
+void Engine::record(const FastPath& fast_path, const exec::GraphRun& run) {
     const Step& first = build_.plan.steps[0];
-    cache::Observations observations = FastPath::start_observations(build_);
+    cache::Observations observations = std::move(observations_);
+    observations.check_again();
     cache::Fields outputs;
     double seconds = 0;
     Places::Set places = 0;
@@ -103,7 +124,7 @@ void Engine::record(const FastPath& fast_path, const exec::GraphRun& run) const 
         outputs = {first.output(), read_file(build_.path(staged(first, 0).output()))};
     }
     for (const std::unique_ptr<UnitJobs>& unit : sliced_) {
-        unit->observe(observations);
+        observations.spoil(unit->hidden_input());
         append(outputs, unit->outputs());
         seconds += unit->seconds_saved();
         places |= unit->places();

@@ -17,16 +17,19 @@ public:
     /// code.
     [[nodiscard]] StepResult result() const;
     /// After a recordable graph has succeeded: lets the fast path replay it.
-    void record(const FastPath& fast_path, const exec::GraphRun& run) const;
+    void record(const FastPath& fast_path, const exec::GraphRun& run);
     /// Whether all that the command reads can be known: it only compiles CUDA sources, or one other source.
     [[nodiscard]] bool is_recordable() const;
 
 private:
+    void add_observer();
+
     const Build& build_;
     std::vector<Unit> units_;
     std::vector<StepResult> results_;
     std::vector<std::unique_ptr<UnitJobs>> sliced_;
     exec::Graph graph_;
+    cache::Observations observations_;
     bool has_other_steps_ = false;
 };
 

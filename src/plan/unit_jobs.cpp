@@ -17,6 +17,9 @@ UnitJobs::UnitJobs(const Build& build, const Unit& unit, std::vector<StepResult>
 
 JobId UnitJobs::add(exec::Graph& graph, const std::string& name, std::optional<StepId> step, std::vector<JobId> needs,
                     std::function<void(JobLog&)> work) {
+    if (step && sources_.contains(*step)) {
+        preprocessing_jobs_.push_back(graph.jobs.size());
+    }
     return graph.add({formatted("{}: {}", context_.unit.source, name),
                       step ? shell_line(context_.step(*step).words) : "", std::move(needs),
                       [this, work = std::move(work)](JobLog& log) {
@@ -125,19 +128,24 @@ bool UnitJobs::compile_unsliced(JobLog& log) {
     return true;
 }
 
-void UnitJobs::observe(cache::Observations& observations) const {
-    const Build& build = context_.build;
-    const Pass& pass = context_.unit.device_passes[0];
-    if (context_.gave_up() || !build.compiler) {
-        observations.spoil(context_.gave_up() ? "it was compiled from whole files"
-                                              : "the host compiler is of an unknown kind");
-        return;
+std::string UnitJobs::hidden_input() const {
+    if (context_.gave_up()) {
+        return "it was compiled from whole files";
     }
     for (const auto& [step, source] : sources_) {
         if (!source->hidden_input.empty()) {
-            observations.spoil(source->hidden_input);
-            return;
+            return source->hidden_input;
         }
+    }
+    return "";
+}
+
+void UnitJobs::observe(cache::Observations& observations) const {
+    const Build& build = context_.build;
+    const Pass& pass = context_.unit.device_passes[0];
+    if (!build.compiler) {
+        observations.spoil("the host compiler is of an unknown kind");
+        return;
     }
     const Inputs inputs = all_inputs();
     observe_preprocessor(inputs, *build.compiler, context_.step(pass.preprocess).words, observations);

@@ -19,8 +19,11 @@ public:
     /// Returns the last job, after which the unit's outputs exist.
     exec::JobId add_jobs(exec::Graph& graph, const StepNeeds& step_needs);
 
-    /// After the jobs: records what the outputs depend on.
+    [[nodiscard]] const std::vector<exec::JobId>& preprocessing_jobs() const { return preprocessing_jobs_; }
+    /// After those: records the files that the outputs depend on.
     void observe(cache::Observations& observations) const;
+    /// After all jobs: what else they depend on, if anything.
+    [[nodiscard]] std::string hidden_input() const;
     /// The user's files that the jobs wrote, each as its name and then its bytes.
     [[nodiscard]] const cache::Fields& outputs() const { return outputs_; }
     [[nodiscard]] double seconds_saved() const { return context_.seconds_saved(); }
@@ -52,6 +55,7 @@ private:
     bool finish(exec::JobLog& log);
     bool compile_unsliced(exec::JobLog& log);
 
+    std::vector<exec::JobId> preprocessing_jobs_;
     cache::Fields outputs_;
 };
 

@@ -171,11 +171,14 @@ std::optional<Plan> ask_for_plan(const std::string& nvcc, const Invocation& invo
         }
         return std::nullopt;
     }
+    return plan_from_dry_run(result.output.err, environment);
+}
 
+std::optional<Plan> plan_from_dry_run(const std::string& printed, const Environment& environment) {
     // nvcc also prints the source's full path, with only its quotes escaped.
     const std::string folder = fs::current_path().string();
     const std::string text =
-        replace_all(result.output.err, formatted("--orig_src_path_name \"{}", replace_all(folder, "\"", "\\\"")),
+        replace_all(printed, formatted("--orig_src_path_name \"{}", replace_all(folder, "\"", "\\\"")),
                     formatted("--orig_src_path_name \"{}", escape_path(folder)));
     std::optional<Plan> plan = parse_plan(text, environment, [&](const Words& command) -> std::optional<std::string> {
         const ProcessResult answer = run_process(command, environment);
@@ -184,6 +187,7 @@ std::optional<Plan> ask_for_plan(const std::string& nvcc, const Invocation& invo
     if (!plan) {
         return std::nullopt;
     }
+    plan->dry_run = printed;
     for (Step& step : plan->steps) {
         if (step.tool != Tool::Dependencies && !search_program(step.words[0], plan->environment).found) {
             return std::nullopt;

@@ -18,6 +18,7 @@ struct Plan {
     /// If set, it is given each step that has succeeded and the file that it wrote. It may change the file, and may
     /// return one more command that belongs to the step.
     std::function<Words(const Step&, const std::string& output)> follow_up = {};
+    std::string dry_run = {};  ///< What `plan_from_dry_run` was given, if the plan is from there.
 
     [[nodiscard]] std::string libdevice() const {
         return value_of(environment, "NVVMIR_LIBRARY_DIR") + "/libdevice.10.bc";
@@ -46,6 +47,9 @@ ProcessResult run_without_host_compiler(const std::string& nvcc, Words first, co
 
 /// What a dry run says, for when there is no plan.
 ProcessResult refusal_of(const std::string& nvcc, const Invocation& invocation, const Environment& environment);
+
+/// From what nvcc printed on Linux, for a dry run in this folder and with this environment.
+std::optional<Plan> plan_from_dry_run(const std::string& printed, const Environment& environment);
 
 /// Nothing if nvcc refuses the command line or its plan is not understood; running nvcc itself then tells the user why.
 std::optional<Plan> ask_for_plan(const std::string& nvcc, const Invocation& invocation, const Environment& environment);

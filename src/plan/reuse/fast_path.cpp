@@ -12,11 +12,7 @@ namespace {
 
 constexpr std::string_view stage = "whole command";
 
-}  // namespace
-
-FastPath::FastPath(const cache::Store& store, const std::string& nvcc, const Invocation& invocation,
-                   const Environment& environment)
-    : store_(store), nvcc_(nvcc), invocation_(invocation) {
+Digest key_of(const std::string& nvcc, const Invocation& invocation, const Environment& environment) {
     Key key("command");
     key.add("cukiln", build_id())
         .add("nvcc", nvcc)
@@ -26,8 +22,18 @@ FastPath::FastPath(const cache::Store& store, const std::string& nvcc, const Inv
     for (const std::string& word : invocation.arguments) {
         key.add("argument", invocation.without_scratch_folder(word));
     }
-    key_ = key.add("variable", compiler_variables(environment, true)).digest();
+    return key.add("variable", compiler_variables(environment, true)).digest();
 }
+
+}  // namespace
+
+FastPath::FastPath(const cache::Store& store, const std::string& nvcc, const Invocation& invocation,
+                   const Environment& environment)
+    : store_(store),
+      nvcc_(nvcc),
+      invocation_(invocation),
+      key_(key_of(nvcc, invocation, environment)),
+      last_plan_(store, key_, invocation, environment) {}
 
 std::string FastPath::label() const {
     return !invocation_.scratch_folder.empty() ? invocation_.files.at(0)
@@ -117,6 +123,9 @@ std::optional<Output> FastPath::replay_shared(const Build& build) const {
 void FastPath::record(const Build& build, cache::Observations observations, StageEntry entry) const {
     Tally& tally = build.tally;
     cache::Fields& outputs = entry.files;
+    cache::Observations tools = start_observations(build);
+    observe_tools(build, tools);
+    last_plan_.keep(nvcc_, build, tools);
     observe_tools(build, observations);
     if (!observations.spoiled().empty()) {
         tally.explain("this run is not recorded as a whole, because " + observations.spoiled());

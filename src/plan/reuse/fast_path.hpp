@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cache/observations.hpp"
+#include "plan/reuse/last_plan.hpp"
 #include "plan/unit_context.hpp"
 
 namespace cukiln::plan {
@@ -16,7 +17,9 @@ public:
     /// To have had no last run is a miss only for a command that can be recorded, which takes the plan to know.
     void count_first_run(Tally& tally) const;
 
-    /// The same from the shared cache, which takes the plan but no compiler.
+    [[nodiscard]] std::optional<LastPlan::Recalled> recall_plan() { return last_plan_.recall(); }
+
+    /// Like `replay`, from the shared cache, which takes the plan but no compiler.
     [[nodiscard]] std::optional<Output> replay_shared(const Build& build) const;
 
     /// For the jobs to add their sources and headers to.
@@ -33,6 +36,7 @@ private:
     const Invocation& invocation_;
     std::int64_t start_ns_ = file_clock_ns();
     Digest key_;
+    LastPlan last_plan_;
     bool is_first_run_ = false;
 };
 
