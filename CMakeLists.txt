@@ -1,10 +1,18 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(cukiln VERSION 0.1.0 DESCRIPTION "Builds CUDA code, and gets it onto other machines" LANGUAGES C CXX)
 
-option(CUKILN_WERROR "Treat compiler warnings as errors" OFF)
+option(CUKILN_WHOLE_FOLDERS "Compile each folder of src as one file, which halves the time" ON)
 option(CUKILN_TESTS "Build the unit tests and benchmarks" OFF)
 
-set(CMAKE_CXX_STANDARD 20)
+# No package has a cross-compiler for Windows that is newer than 15.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16
+   AND NOT (WIN32 AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 15))
+  message(FATAL_ERROR "Building cukiln takes GCC 16, or 15 for Windows, and ${CMAKE_CXX_COMPILER} is "
+                      "${CMAKE_CXX_COMPILER_VERSION}. Name another in CXX.")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON) # libcukiln takes what it needs from the same objects as the programs.
@@ -26,10 +34,10 @@ else()
   set(other_systems "_windows\\.[a-z]+$")
 endif()
 
-add_compile_options($<$<NOT:$<BOOL:${WIN32}>>:-ffunction-sections> -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
-                    # GCC 12 reports sound calls inside std::string (its bug 105329).
-                    "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-array-bounds;-Wno-stringop-overflow;-Wno-stringop-overread>"
-                    $<$<BOOL:${CUKILN_WERROR}>:-Werror>)
+add_compile_options($<$<NOT:$<BOOL:${WIN32}>>:-ffunction-sections> -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                    -Wno-missing-field-initializers
+                    # GCC reports sound calls inside std::vector, depending on what it inlines.
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-free-nonheap-object>)
 
 file(GLOB_RECURSE all_sources CONFIGURE_DEPENDS src/*)
 file(GLOB_RECURSE overlay_files CONFIGURE_DEPENDS overlay/*)
@@ -93,9 +101,16 @@ target_link_libraries(cukiln_base PUBLIC base_libraries)
 add_library(cukiln_core STATIC ${library_sources})
 target_include_directories(cukiln_core SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(cukiln_core PUBLIC cukiln_base program_libraries)
+set_target_properties(cukiln_core PROPERTIES UNITY_BUILD ${CUKILN_WHOLE_FOLDERS} UNITY_BUILD_MODE GROUP)
+list(FILTER library_sources EXCLUDE REGEX "_windows\\.cpp$") # The macros of windows.h would reach the others.
+foreach(source IN LISTS library_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME name)
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${name}")
+endforeach()
 
-target_precompile_headers(cukiln_base PRIVATE <algorithm> <array> <atomic> <charconv> <deque> <filesystem> <fmt/format.h>
-                          <functional> <map> <mutex> <optional> <set> <span> <thread> <unordered_map> <unordered_set>)
+target_precompile_headers(cukiln_base PRIVATE <algorithm> <array> <atomic> <charconv> <deque> <filesystem> <format>
+                          <functional> <map> <mutex> <optional> <ranges> <set> <span> <thread> <unordered_map> <unordered_set>)
 target_precompile_headers(cukiln_core REUSE_FROM cukiln_base)
 add_dependencies(cukiln_core generated_headers)
 

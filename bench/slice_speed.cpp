@@ -1,8 +1,7 @@
 // Times the slicer on a preprocessed file, and on ten copies of it in a row.
 
-#include <fmt/format.h>
-
 #include <chrono>
+#include <print>
 
 #include "cli/commands.hpp"
 #include "slice/slicer.hpp"
@@ -38,7 +37,7 @@ int report(const Words& arguments) {
             text += once;
         }
         const double megabytes = static_cast<double>(text.size()) / 1e6;
-        fmt::print("{:7.1f} MB: {:4.0f} MB/s\n", megabytes, megabytes / best_seconds(text, arguments[1]));
+        std::print("{:7.1f} MB: {:4.0f} MB/s\n", megabytes, megabytes / best_seconds(text, arguments[1]));
     }
     return 0;
 }

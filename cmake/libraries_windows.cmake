@@ -6,8 +6,12 @@ find_library(ZLIB_LIBRARY libz.a REQUIRED)
 # These are headers alone, and the same for every system. The folder that they are in also has Linux's own.
 set(headers "${PROJECT_BINARY_DIR}/include")
 file(MAKE_DIRECTORY "${headers}")
-foreach(name fmt nlohmann CLI xxhash.h)
+foreach(name nlohmann CLI xxhash.h)
   find_file(${name}_PATH ${name} PATHS /usr/include /usr/local/include NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+  file(CREATE_LINK "${${name}_PATH}" "${headers}/${name}" SYMBOLIC)
+endforeach()
+foreach(name zlib.h zconf.h)
+  find_file(${name}_PATH ${name} REQUIRED)
   file(CREATE_LINK "${${name}_PATH}" "${headers}/${name}" SYMBOLIC)
 endforeach()
 
@@ -16,17 +20,12 @@ set(minizip "${CUKILN_LIBRARY_SOURCES}/minizip")
 file(GLOB zstd_sources "${zstd}/common/*.c" "${zstd}/compress/*.c" "${zstd}/decompress/*.c")
 add_library(base_libraries STATIC ${zstd_sources} "${minizip}/unzip.c" "${minizip}/zip.c" "${minizip}/ioapi.c"
             "${CUKILN_LIBRARY_SOURCES}/lz4/lib/lz4.c")
-target_compile_options(base_libraries PRIVATE -O2 -w -DZSTD_DISABLE_ASM)
+# minizip 1.1 takes zlib's table of `unsigned` for one of `unsigned long`, which on Windows has the same size.
+target_compile_options(base_libraries PRIVATE -w -Wno-incompatible-pointer-types -DZSTD_DISABLE_ASM)
 target_include_directories(base_libraries SYSTEM PUBLIC "${headers}" "${zstd}" "${CUKILN_LIBRARY_SOURCES}"
                            "${CUKILN_LIBRARY_SOURCES}/lz4/lib")
-target_compile_definitions(base_libraries INTERFACE FMT_HEADER_ONLY WIN32_LEAN_AND_MEAN NOGDI _WIN32_WINNT=0x0A00)
+target_compile_definitions(base_libraries INTERFACE WIN32_LEAN_AND_MEAN NOGDI _WIN32_WINNT=0x0A00)
 target_link_libraries(base_libraries INTERFACE "${ZLIB_LIBRARY}" bcrypt)
-
-# src/support/utf8_paths_windows.cpp says why.
-set(codecvt_in _ZNKSt7codecvtIwciE5do_inERiPKcS3_RS3_PwS5_RS5_)
-set_source_files_properties(src/support/utf8_paths_windows.cpp PROPERTIES COMPILE_DEFINITIONS
-                            "CUKILN_CODECVT_IN=\"${codecvt_in}\"")
-target_link_options(base_libraries INTERFACE "-Wl,--wrap=${codecvt_in},--undefined=__wrap_${codecvt_in}")
 
 add_library(program_libraries INTERFACE)
 # Threads get as much stack as on Linux, which the slicer's limits count on.

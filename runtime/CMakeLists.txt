@@ -37,7 +37,7 @@ endforeach()
 
 # A bundle carries these, for what is linked into libcukiln.
 configure_file("${PROJECT_SOURCE_DIR}/LICENSE" "${PROJECT_BINARY_DIR}/share/cukiln/licences/cukiln.txt" COPYONLY)
-foreach(library fmt xxhash zstd)
+foreach(library xxhash zstd)
   if(EXISTS "/usr/share/doc/lib${library}-dev/copyright")
     configure_file("/usr/share/doc/lib${library}-dev/copyright"
                    "${PROJECT_BINARY_DIR}/share/cukiln/licences/${library}.txt" COPYONLY)

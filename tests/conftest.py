@@ -16,7 +16,8 @@ BIN = Path(os.environ.get("CUKILN_BIN", ROOT / "build" / "bin"))
 CUKILN = str(BIN / "cukiln")
 DROP_IN = str(BIN / "cukiln-nvcc")
 MINGW = "x86_64-w64-mingw32-gcc"
-NEW_GCC = ROOT / "build/hosts/bin/x86_64-conda-linux-gnu-g++"
+NEW_GCC = "g++"
+OLD_GCC = "/usr/bin/g++"  # The distribution's own, which nvcc accepts.
 OLD_NVCC = ROOT / "build/hosts/bin/nvcc"
 
 HELLO = """#include <cstdio>
@@ -35,10 +36,14 @@ def has_gpu():
 HAS_GPU = has_gpu()
 needs_gpu = pytest.mark.skipif(not HAS_GPU, reason="needs an NVIDIA GPU")
 needs_conda = pytest.mark.skipif(
-    not NEW_GCC.exists(), reason="needs GCC 16 and CUDA 12.4, which ./dev installs if it has micromamba"
+    not OLD_NVCC.exists(), reason="needs CUDA 12.4, which ./dev installs if it has micromamba"
 )
 needs_no_gpu = pytest.mark.skipif(HAS_GPU, reason="is about machines with no GPU")
 NO_GPU_EXIT_CODE = 77
+
+# The tests compare with nvcc, so it has to have a host compiler that it accepts.
+if subprocess.run(["nvcc", "-E", "-x", "cu", os.devnull], capture_output=True, check=False).returncode != 0:
+    os.environ["NVCC_CCBIN"] = OLD_GCC
 
 
 def needs_program(name):

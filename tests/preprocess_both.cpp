@@ -4,6 +4,7 @@
 // usage: preprocess-both COMPILER OPTION... -- FILE...
 
 #include <chrono>
+#include <print>
 #include <ranges>
 
 #include "plan/preprocessing/in_process.hpp"
@@ -20,14 +21,14 @@ bool compare(const plan::Build& build, const plan::Step& step) {
     const std::optional<std::string> ours = plan::preprocess_in_process(build, step, ours_log);
     const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
     if (!ours) {
-        fmt::print("left {}: {}\n", step.input(), join(ours_log.notes, " "));
+        std::print("left {}: {}\n", step.input(), join(ours_log.notes, " "));
         return true;
     }
     exec::JobLog log;
     const ProcessResult run = build.run(step, log);
     const std::string theirs = run.output.err + try_read_file(build.path(step.output())).value_or("");
     const bool is_same = *ours == theirs;
-    fmt::print("{} {}: {:.3f} s against {:.3f} s\n", is_same ? "same" : "DIFFERENT", step.input(), seconds.count(),
+    std::print("{} {}: {:.3f} s against {:.3f} s\n", is_same ? "same" : "DIFFERENT", step.input(), seconds.count(),
                log.cpu_seconds);
     if (!is_same) {
         write_file(step.input() + ".ours", *ours);

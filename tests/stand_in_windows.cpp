@@ -84,7 +84,7 @@ void stand_in(const Words& arguments) {
     const fs::path folder = fs::path(own_program_path()).parent_path();
     if (name == "env") {
         auto word = arguments.begin();
-        for (; contains(*word, "="); ++word) {
+        for (; word->contains("="); ++word) {
             environment[word->substr(0, word->find('='))] = word->substr(word->find('=') + 1);
         }
         replace_process({word, arguments.end()}, environment);

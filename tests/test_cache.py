@@ -171,7 +171,7 @@ def test_a_large_header_library_is_read_once_in_each_pass(project):
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang++"])
 def test_files_share_their_headers_checks_and_clangs_preamble(project, compiler):
-    project.environment["NVCC_CCBIN"] = compiler
+    project.environment["NVCC_APPEND_FLAGS"] = f"-ccbin {compiler}"
     project.write("shared.h", "inline int unused() { return 1; }\n")
     for name in "abc":
         project.write(f"{name}/{name}.cu", '#include "../shared.h"\n' + HELLO)

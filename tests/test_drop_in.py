@@ -200,7 +200,7 @@ def test_cmake(project, setting):
     project.write("caller.cu", CALLER)
     project.write(
         "CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.22)\nproject(demo CUDA)\nadd_executable(demo library.cu caller.cu)\n"
+        "cmake_minimum_required(VERSION 4.4)\nproject(demo CUDA)\nadd_executable(demo library.cu caller.cu)\n"
         "set_target_properties(demo PROPERTIES CUDA_SEPARABLE_COMPILATION ON)\n",
     )
     project.run("cmake", "-G", "Ninja", "-B", "build é", f"-D{setting}", "-DCMAKE_CUDA_ARCHITECTURES=90")

@@ -16,7 +16,7 @@ def assert_builds_and_runs(project, *arguments, **options):
     ("compiler", "nvcc"),
     [
         ("clang++-22", ""),
-        pytest.param(NEW_GCC, "", marks=needs_conda),
+        (NEW_GCC, ""),
         pytest.param(NEW_GCC, OLD_NVCC, marks=needs_conda),
     ],
     ids=["Clang 22", "GCC 16", "GCC 16 with CUDA 12.4"],
@@ -27,7 +27,6 @@ def test_new_compiler(project, program, compiler, nvcc):
     assert_builds_and_runs(project, *arguments, env={"CUKILN_NVCC": str(nvcc)})
 
 
-@needs_conda
 def test_new_compiler_in_cpp20(project):
     assert_builds_and_runs(project, PROGRAMS / "stl.cu", "-ccbin", NEW_GCC, "-std=c++20")
 
@@ -57,8 +56,7 @@ def test_glibc_that_declares_the_toolkits_functions(project, compiler):
     assert_builds_and_runs(project, *arguments)
 
 
-@needs_conda
-@pytest.mark.parametrize("nvcc", ["", OLD_NVCC], ids=["this toolkit", "CUDA 12.4"])
+@pytest.mark.parametrize("nvcc", ["", pytest.param(OLD_NVCC, marks=needs_conda)], ids=["this toolkit", "CUDA 12.4"])
 def test_float128_on_the_host(project, nvcc):
     project.write(
         "a.cu",

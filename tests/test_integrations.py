@@ -122,7 +122,7 @@ def test_pytorch_extension(project):
     assert re.search(r"retried: 0 files.*cicc", project.run(CUKILN, "cache").stdout, re.DOTALL)
 
 
-UNCHANGED_PROJECT = """cmake_minimum_required(VERSION 3.22)
+UNCHANGED_PROJECT = """cmake_minimum_required(VERSION 4.4)
 project(app LANGUAGES {languages})
 find_package(CUDAToolkit REQUIRED)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -182,7 +182,7 @@ int main() {
 def test_clangd(project):
     project.write(
         "CMakeLists.txt",
-        'cmake_minimum_required(VERSION 3.22)\nproject(a CUDA CXX)\nadd_library(a a.cu b.cpp)\ntarget_compile_definitions(a PRIVATE N=4)\ntarget_include_directories(a PRIVATE "my headers")\n',
+        'cmake_minimum_required(VERSION 4.4)\nproject(a CUDA CXX)\nadd_library(a a.cu b.cpp)\ntarget_compile_definitions(a PRIVATE N=4)\ntarget_include_directories(a PRIVATE "my headers")\n',
     )
     project.write("my headers/k.cuh", "__global__ void k(__half* p) { p[threadIdx.x] = __shfl_sync(~0u, *p, N); }\n")
     project.write("a.cu", "#include <cuda_fp16.h>\n#include <k.cuh>\nvoid f() { k<<<1, N>>>(nullptr); }\n")

@@ -53,7 +53,7 @@ def test_a_new_header_shadows_one_that_its_guard_skipped(project):
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang++"])
 def test_a_new_header_shadows_one_in_the_preamble(project, compiler):
-    project.environment["NVCC_CCBIN"] = compiler
+    project.environment["NVCC_APPEND_FLAGS"] = f"-ccbin {compiler}"
     for n in (1, 2, 3):
         project.write("a.cu", printing("VALUE", f"#ifndef VALUE\n#define VALUE {n}\n#endif"))
         assert result(project, "-I.") == str(n)

@@ -95,8 +95,8 @@ def test_wheel_where_no_toolkit_is_installed(project, packages):
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs the git repository")
 def test_pip_builds_from_a_git_address(project):
-    """It builds the last commit, with Clang and without optimisation to save time."""
-    quick = {"CMAKE_BUILD_TYPE": "None", "CXX": "clang++-22"}
+    """It builds the last commit, without optimisation to save time."""
+    quick = {"CMAKE_BUILD_TYPE": "None"}
     assert_works(project, pip_install(project, f"git+file://{ROOT}", env=quick))
 
 

@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 import random_macros
-from conftest import BIN, HELLO, NEW_GCC, ROOT, needs_conda
+from conftest import BIN, HELLO, NEW_GCC, OLD_GCC, ROOT
 
-COMPILERS = ["gcc", pytest.param(NEW_GCC, marks=needs_conda)]
+COMPILERS = [OLD_GCC, NEW_GCC]
 each_gcc = pytest.mark.parametrize("compiler", COMPILERS, ids=["gcc", "gcc 16"])
 
 

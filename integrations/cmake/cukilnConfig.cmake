@@ -1,6 +1,6 @@
 # find_package(cukiln) gives the targets cukiln::cukiln, which is libcukiln, and cukiln::program, and the functions below.
 cmake_policy(PUSH)
-cmake_policy(VERSION 3.22...4.0)
+cmake_policy(VERSION 4.4)
 get_filename_component(cukiln_PREFIX "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
 
 if(NOT TARGET cukiln::program)

@@ -63,12 +63,12 @@ Module::Kernel& Module::kernel(std::string_view name, const Words& instances) {
     }
     Words names;
     std::ranges::transform(kernels_, std::back_inserter(names), &Kernel::name);
-    throw StatusError(
-        CUKILN_NOT_FOUND,
-        !found.empty() ? formatted("several kernels are named {}. Give each a name of its own.", name)
-                       : formatted("there is no kernel {}. The program has: {}.{}", name,
-                                   names.empty() ? "none" : join(names, ", "),
-                                   contains(name, "<") ? " Name each instance before the program is compiled." : ""));
+    throw StatusError(CUKILN_NOT_FOUND,
+                      !found.empty()
+                          ? formatted("several kernels are named {}. Give each a name of its own.", name)
+                          : formatted("there is no kernel {}. The program has: {}.{}", name,
+                                      names.empty() ? "none" : join(names, ", "),
+                                      name.contains("<") ? " Name each instance before the program is compiled." : ""));
 }
 
 void Module::locate(std::string_view name, const Words& instances, void** address, std::size_t* bytes) {

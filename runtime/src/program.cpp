@@ -141,7 +141,7 @@ cukiln_kernel& Program::kernel(std::string_view name) {
     if (!module_) {
         lock.unlock();
         if (const std::lock_guard building(build_mutex_);
-            !is_closed_ && contains(name, "<") && std::ranges::count(recipe_.job.instances, name) == 0) {
+            !is_closed_ && name.contains("<") && !std::ranges::contains(recipe_.job.instances, name)) {
             recipe_.job.instances.emplace_back(name);
         }
         compile();

@@ -18,7 +18,7 @@ using namespace inspect;
 
 bool is_loadable(const fs::path& file) {
     const std::string name = lower_case(file.filename().string());
-    return name.ends_with(".dll") || name.ends_with(".exe") || name.ends_with(".so") || contains(name, ".so.");
+    return name.ends_with(".dll") || name.ends_with(".exe") || name.ends_with(".so") || name.contains(".so.");
 }
 
 bool is_libcukiln(std::string_view name) { return nvrtc::stem_of(name) == "cukiln"; }
@@ -115,9 +115,8 @@ private:
         } else {
             fetch({package::part_with(nvrtc::stem_of(name))});
         }
-        std::ranges::copy(nvrtc::library_folders(root_), std::back_inserter(folders));
-        std::ranges::copy(contents_.is_for_windows ? mingw_folders(environment_) : system_folders(),
-                          std::back_inserter(folders));
+        folders.append_range(nvrtc::library_folders(root_));
+        folders.append_range(contents_.is_for_windows ? mingw_folders(environment_) : system_folders());
         for (const fs::path& folder : folders) {
             if (fs::path file = file_in(folder, name, contents_.is_for_windows); !file.empty()) {
                 return file;
@@ -135,7 +134,7 @@ private:
         const bool is_ours = is_redistributable(name) || is_libcukiln(name);
         if (is_windows_own || (!file.empty() && !is_ours && !contents_.is_for_windows && is_in_system_folder(file))) {
             contents_.system_libraries.insert(name);
-        } else if (file.empty() || contains(name, "/")) {
+        } else if (file.empty() || name.contains("/")) {
             throw Error("{} needs {}, which was not found. {}", user_file.string(), name,
                         is_redistributable(name) ? "Name the toolkit that it was built with, with --toolkit."
                                                  : "Give its file with --with.");
@@ -218,8 +217,8 @@ private:
                 add_dependency(mentioned, binary, source);
             }
         }
-        if (contains(file.bytes(), "cukiln_program_from_")) {
-            add_run_time_compiler(contains(file.bytes(), "cukiln_program_link_") || contains(file.bytes(), "-dlto"));
+        if (file.bytes().contains("cukiln_program_from_")) {
+            add_run_time_compiler(file.bytes().contains("cukiln_program_link_") || file.bytes().contains("-dlto"));
         }
     }
 

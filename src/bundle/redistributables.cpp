@@ -37,7 +37,7 @@ std::vector<fs::path> files_below(const fs::path& folder) {
 }  // namespace
 
 bool is_redistributable(std::string_view library) {
-    return std::ranges::count(split(libraries, " "), nvrtc::stem_of(library)) > 0;
+    return std::ranges::contains(split(libraries, " "), nvrtc::stem_of(library));
 }
 
 std::vector<fs::path> redistributable_headers(const fs::path& include) {
@@ -64,7 +64,7 @@ std::vector<std::pair<std::string, fs::path>> licence_files(const fs::path& tool
         for (const fs::path& wheel : fs::directory_iterator(folder, missing)) {
             if (const std::string name = wheel.filename().string();
                 name.starts_with("nvidia_cuda_") && name.ends_with(".dist-info")) {
-                std::ranges::copy(files_below(wheel / "licenses"), std::back_inserter(candidates));
+                candidates.append_range(files_below(wheel / "licenses"));
             }
         }
     }

@@ -70,7 +70,7 @@ bool Observations::probe(const std::string& path) {
     // name is no folder.
     const std::size_t start = !os::is_windows                          ? 1
                               : starts_with_any(path, {"//", R"(\\)"}) ? path.size()
-                              : contains(path, "..")                   ? path.rfind("..")
+                              : path.contains("..")                    ? path.rfind("..")
                                                                        : 1;
     for (std::size_t slash = path.find('/', start); slash != std::string::npos; slash = path.find('/', slash + 1)) {
         if (const std::string folder = path.substr(0, slash); !stamp(folder)) {

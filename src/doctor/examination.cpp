@@ -20,7 +20,7 @@ std::string why_toolkit(const package::Toolkit& toolkit, const package::Choices&
     if (!choices.toolkit.empty() || !value_of(environment, "CUKILN_NVCC").empty()) {
         return choices.toolkit.empty() ? "named by CUKILN_NVCC" : "named by --toolkit";
     }
-    if (std::ranges::count(path_folders(environment), fs::path(toolkit.nvcc).parent_path().string()) > 0) {
+    if (std::ranges::contains(path_folders(environment), fs::path(toolkit.nvcc).parent_path().string())) {
         return "the first nvcc on PATH";
     }
     for (const char* const variable : {"CUDA_HOME", "CUDA_PATH"}) {
@@ -92,7 +92,7 @@ void examine_gpus(Examination& examination, const Environment& environment) {
             const int architecture = leading_number(replace_all(trim(fields[1]), ".", ""));
             examination.parts.push_back({"GPU", formatted("{}, sm_{}", trim(fields[2]), architecture)});
             examination.machine.gpus.insert(examination.machine.gpus.end(),
-                                            std::ranges::count(examination.machine.gpus, architecture) == 0 ? 1 : 0,
+                                            !std::ranges::contains(examination.machine.gpus, architecture) ? 1 : 0,
                                             architecture);
         }
     }

@@ -1,11 +1,11 @@
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sched.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 
 #include <cstddef>
+#include <format>
 
 #include "exec/slots.hpp"
 #include "support/descriptor_posix.hpp"
@@ -47,7 +47,7 @@ Slot Slots::claim_core() {
         if (CPU_ISSET(core, &cores)) {
             sockaddr_un address{};
             address.sun_family = AF_UNIX;
-            const char* const end = fmt::format_to(&address.sun_path[1], "cukiln-{}-core-{}", ::getuid(), core);
+            const char* const end = std::format_to(&address.sun_path[1], "cukiln-{}-core-{}", ::getuid(), core);
             const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) +
                                                      static_cast<std::size_t>(end - address.sun_path));
             if (::bind(socket->get(), reinterpret_cast<const sockaddr*>(&address), size) == 0) {

@@ -124,7 +124,7 @@ Contents contents_of(std::string_view bytes) {
     }
     for (std::size_t at = 0; (at = bytes.find("\n.version ", at)) != std::string_view::npos; ++at) {
         const std::string_view module = bytes.substr(at, bytes.find('\0', at) - at);
-        if (contains(module, "\n.target ")) {
+        if (module.contains("\n.target ")) {
             contents.ptx.insert(formatted("PTX {}", digest_of(without_module_ids(module)).hex()));
         }
     }

@@ -24,7 +24,7 @@ bool is_part_of_driver(std::string_view library) {
 
 bool is_part_of_windows(std::string_view dll) {
     const std::string name = lower_case(dll.substr(0, dll.rfind('.')));
-    return starts_with_any(name, {"api-ms-win-", "ext-ms-"}) || std::ranges::count(split(windows_dlls, " "), name) > 0;
+    return starts_with_any(name, {"api-ms-win-", "ext-ms-"}) || std::ranges::contains(split(windows_dlls, " "), name);
 }
 
 std::vector<fs::path> system_folders() {
@@ -49,7 +49,7 @@ std::vector<fs::path> own_search_folders(const fs::path& file, const Words& rpat
         folders.emplace_back(replace_all(replace_all(folder, "${ORIGIN}", origin), "$ORIGIN", origin));
     }
     const std::string given = value_of(environment, "LD_LIBRARY_PATH");
-    std::ranges::copy(split(given, ":"), std::back_inserter(folders));
+    folders.append_range(split(given, ":"));
     return folders;
 }
 

@@ -45,7 +45,7 @@ std::string runtime_of(const Binary& binary) {
 std::string iterator_level_of(const Binary& binary) {
     constexpr std::string_view name = "_ITERATOR_DEBUG_LEVEL=";
     const auto found =
-        std::ranges::find_if(binary.directives, [&](const std::string& word) { return contains(word, name); });
+        std::ranges::find_if(binary.directives, [&](const std::string& word) { return word.contains(name); });
     return found == binary.directives.end() ? "" : found->substr(found->find(name) + name.size());
 }
 

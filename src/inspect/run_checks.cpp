@@ -9,21 +9,20 @@
 namespace cukiln::inspect {
 namespace {
 
-using Kind = GpuImage::Kind;
-
 /// The driver picks from each fatbin by itself, so one file of a program may suit a GPU when another does not.
 std::optional<Finding> check_fatbin(const Binary& binary, std::span<const GpuImage> images, int gpu,
                                     const toolchain::Version& driver) {
     std::set<std::string> present;
     std::optional<toolchain::Version> ptx;
     for (const GpuImage& image : images) {
-        if (image.runs_on(gpu) &&
-            (image.kind == Kind::MachineCode || driver.empty() || image.version <= toolchain::newest_ptx(driver))) {
+        if (image.runs_on(gpu) && (image.kind == GpuImage::Kind::MachineCode || driver.empty() ||
+                                   image.version <= toolchain::newest_ptx(driver))) {
             return std::nullopt;
         }
         ptx = image.runs_on(gpu) ? image.version : ptx;
-        if (image.kind == Kind::MachineCode || image.kind == Kind::Ptx) {
-            present.insert(formatted("{}sm_{}", image.kind == Kind::Ptx ? "PTX for " : "", image.architecture));
+        if (image.kind == GpuImage::Kind::MachineCode || image.kind == GpuImage::Kind::Ptx) {
+            present.insert(
+                formatted("{}sm_{}", image.kind == GpuImage::Kind::Ptx ? "PTX for " : "", image.architecture));
         }
     }
     if (ptx) {
@@ -68,12 +67,11 @@ void check_gpu(const Binary& binary, int gpu, const toolchain::Version& driver, 
 bool is_loadable(const std::string& name, const Binary& binary, const Environment& environment) {
     const bool for_windows = binary.is_for_windows();
     std::vector<fs::path> folders = own_search_folders(binary.name, binary.search_folders, for_windows, environment);
-    std::ranges::copy(for_windows ? path_folders(environment) : Words{}, std::back_inserter(folders));
-    std::ranges::copy(
-        for_windows ? std::vector<fs::path>{value_of(environment, "SystemRoot") + "/System32"} : system_folders(),
-        std::back_inserter(folders));
+    folders.append_range(for_windows ? path_folders(environment) : Words{});
+    folders.append_range(for_windows ? std::vector<fs::path>{value_of(environment, "SystemRoot") + "/System32"}
+                                     : system_folders());
     return (for_windows ? is_part_of_windows(name)
-                        : contains(try_read_file("/etc/ld.so.cache").value_or(""), "/" + name + '\0')) ||
+                        : try_read_file("/etc/ld.so.cache").value_or("").contains("/" + name + '\0')) ||
            std::ranges::any_of(folders,
                                [&](const fs::path& folder) { return !file_in(folder, name, for_windows).empty(); });
 }

@@ -71,7 +71,7 @@ Json kernels_of(const std::string& name, const std::vector<Binary>& binaries, co
     for (const Binary& binary : binaries) {
         for (const GpuImage& image : binary.gpu_images) {
             if (image.kind == GpuImage::Kind::MachineCode &&
-                (wanted.architectures.empty() || std::ranges::count(wanted.architectures, image.architecture) > 0)) {
+                (wanted.architectures.empty() || std::ranges::contains(wanted.architectures, image.architecture))) {
                 size += images.emplace_back(&image)->size;
             }
         }
@@ -121,8 +121,8 @@ Json summary_of(const std::string& name, std::string_view bytes, const Wanted& w
     std::set<std::string> dependencies;
     std::set<std::string> members;
     for (const Binary& binary : binaries) {
-        exports.insert(binary.exports.begin(), binary.exports.end());
-        dependencies.insert(binary.dependencies.begin(), binary.dependencies.end());
+        exports.insert_range(binary.exports);
+        dependencies.insert_range(binary.dependencies);
         if (is_archive) {
             members.insert(binary.name.substr(name.size() + 1, binary.name.size() - name.size() - 2));
         }

@@ -26,7 +26,7 @@ std::string words_of(std::string_view image) {
     for (std::size_t at = 0; at < image.size(); at += sizeof(std::uint64_t)) {
         std::uint64_t word = 0;
         image.copy(reinterpret_cast<char*>(&word), sizeof word, at);
-        fmt::format_to(std::back_inserter(text), "{:#x}u,{}", word, at % 48 == 40 ? "\n" : "");
+        std::format_to(std::back_inserter(text), "{:#x}u,{}", word, at % 48 == 40 ? "\n" : "");
     }
     return text;
 }
@@ -105,7 +105,7 @@ std::string header_text(const Interface& interface) {
 std::string source_text(const Interface& interface, const GpuCode& code) {
     std::string modules;
     for (std::size_t at = 0; at < code.images.size(); ++at) {
-        if (std::ranges::count(interface.functions, at, &Function::source) > 0) {
+        if (std::ranges::contains(interface.functions, at, &Function::source)) {
             modules += fill(templates::kernel_module, {{"NUMBER", std::to_string(at)},
                                                        {"WORDS", words_of(code.images[at])},
                                                        {"DRIVER", std::to_string(code.oldest_driver)}});
@@ -159,7 +159,7 @@ std::string driver_loader_text(std::string_view cuda_h) {
                 symbol.empty() ? "" : formatted("FORWARD({}, {}, ({}))\n", symbol, parameters, join(arguments, ", "));
         }
     }
-    if (forwarders.empty() || !contains(code, version)) {
+    if (forwarders.empty() || !code.contains(version)) {
         throw Error("the toolkit's cuda.h declares no driver functions. Install the toolkit again.");
     }
     return fill(templates::driver_loader,

@@ -62,7 +62,7 @@ CType CType::pointer() const {
 
 CType CType::constant() const {
     CType type = *this;
-    type.before = is_const ? before : contains(before, "*") ? before + " const" : "const " + before;
+    type.before = is_const ? before : before.contains("*") ? before + " const" : "const " + before;
     type.is_const = true;
     return type;
 }
@@ -159,7 +159,7 @@ CType CTypes::translate(const Entry* type, Use use) {
             }
             if (const Entry* target = without_aliases(type);
                 target != nullptr && target->tag == Tag::Base &&
-                std::ranges::count(text_.words_before(*type), "wchar_t") > 0) {
+                std::ranges::contains(text_.words_before(*type), "wchar_t")) {
                 refuse(use, formatted("is a {}, a wchar_t, which has 4 bytes on Linux and 2 on Windows", type->name),
                        "Use char16_t or char32_t");
             }
@@ -191,13 +191,13 @@ CType CTypes::translate(const Entry* type, Use use) {
 CType CTypes::scalar(const Entry& type, const Use& use) {
     const Words written = text_.words_before(use.declared);
     const Words in_template = words_in(use.owner.substr(std::min(use.owner.find('<'), use.owner.size())));
-    const bool is_unsigned = contains(type.name, "unsigned");
+    const bool is_unsigned = type.name.contains("unsigned");
     const bool is_long = has_plain_long(words_in(type.name));
-    if (type.name == "wchar_t" || std::ranges::count(written, "wchar_t") > 0 ||
-        (std::ranges::count(in_template, "wchar_t") > 0 && one_of(type.name, {"int", "unsigned short"}))) {
+    if (type.name == "wchar_t" || std::ranges::contains(written, "wchar_t") ||
+        (std::ranges::contains(in_template, "wchar_t") && one_of(type.name, {"int", "unsigned short"}))) {
         refuse(use, "has the type wchar_t, which has 4 bytes on Linux and 2 on Windows", "Use char16_t or char32_t");
     }
-    if (contains(type.name, "double") && (type.size != sizeof(double) || has_plain_long(written))) {
+    if (type.name.contains("double") && (type.size != sizeof(double) || has_plain_long(written))) {
         refuse(use, "has the type long double, which has 16 bytes on Linux and 8 on Windows", "Use double");
     }
     if (is_long && (in_template.empty() || has_plain_long(in_template) || has_plain_long(written))) {
@@ -249,8 +249,7 @@ std::string CTypes::fresh_name(const Entry& type) {
     const bool is_unnamed = name.empty() || starts_with_any(name, {"{", "__C", "_Z"});
     const std::string bare = name.substr(std::min(name.find_first_not_of('_'), name.size()));
     // Two libraries may share a name only if it cannot mean two things.
-    const bool is_shared = is_toolkit_file(type.place.file) && !is_unnamed && !contains(name, "<") &&
-                           type.is_record() &&
+    const bool is_shared = is_toolkit_file(type.place.file) && !is_unnamed && !name.contains("<") && type.is_record() &&
                            (name.starts_with("__") || is_digit(name.back()) || starts_with_any(name, {"CU", "cuda"}));
     return scope_.fresh(formatted("{}_{}", is_shared ? "cukiln" : prefix_, is_unnamed ? "unnamed" : bare));
 }

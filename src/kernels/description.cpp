@@ -199,7 +199,7 @@ void add_variable(std::string_view line, Description& description) {
     if (symbol.starts_with(instance)) {
         description.instances.emplace_back(symbol.substr(instance.size()), split(line, " =;()").back());
     } else {
-        description.variables[std::string(symbol)] = contains(line, ".managed");
+        description.variables[std::string(symbol)] = line.contains(".managed");
     }
 }
 
@@ -245,7 +245,7 @@ Description read_description(std::string_view ptx) {
 
 std::string unqualified(const std::string& name) {
     const std::string full = demangled(name);
-    return full != name && contains(full, "::") ? full.substr(full.rfind("::") + 2) : full;
+    return full != name && full.contains("::") ? full.substr(full.rfind("::") + 2) : full;
 }
 
 }  // namespace cukiln::kernels

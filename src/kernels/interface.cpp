@@ -11,8 +11,8 @@ std::string where(const Entry& entry) { return formatted("{}:{}", entry.place.fi
 /// Static locals, instances of variable templates, and what is static or in an unnamed namespace.
 bool is_private_variable(const Entry& variable) {
     return starts_with_any(variable.symbol, {"_ZZ", "_ZL", "_ZT", "__nv_static"}) ||
-           contains(variable.symbol, "_INTERNAL_") || contains(variable.symbol, "_GLOBAL__N_") ||
-           contains(unqualified(variable.symbol), ">");
+           variable.symbol.contains("_INTERNAL_") || variable.symbol.contains("_GLOBAL__N_") ||
+           unqualified(variable.symbol).contains(">");
 }
 
 bool is_constant(const Entry* type) {
@@ -63,7 +63,7 @@ public:
             if (entry->tag == Tag::Function) {
                 add_kernel(*entry, c_name_of(entry->name), description.parameter_sizes.at(entry->symbol));
             } else if (!is_private_variable(*entry) && !is_constant(entry->type) &&
-                       std::ranges::count(text_.words_before(*entry), "static") == 0) {
+                       !std::ranges::contains(text_.words_before(*entry), "static")) {
                 add_variable(*entry, description.variables.at(entry->symbol));
             }
         }

@@ -22,7 +22,7 @@ void refuse_unfit_options(const plan::Invocation& invocation) {
         throw Error("{} has no place in cukiln kernels, where NVIDIA's compiler makes what the output's name says.",
                     option);
     }
-    if (invocation.is_relocatable || std::ranges::count(invocation.options, "-dlto") > 0) {
+    if (invocation.is_relocatable || std::ranges::contains(invocation.options, "-dlto")) {
         throw Error(
             "each source of a kernel library is compiled by itself. To share device code, #include one in another.");
     }

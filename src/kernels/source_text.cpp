@@ -31,7 +31,7 @@ Words comment_lines_above(const Words& lines, std::size_t end) {
     std::size_t first = end;
     if (end > 0 && trim(lines[end - 1]).ends_with("*/")) {
         first = end - 1;
-        while (first > 0 && !contains(lines[first], "/*")) {
+        while (first > 0 && !lines[first].contains("/*")) {
             --first;
         }
         first = trim(lines[first]).starts_with("/*") ? first : end;
@@ -47,7 +47,7 @@ Words comment_lines_above(const Words& lines, std::size_t end) {
 bool continues_below(std::string_view line) {
     const std::string_view code = code_of(line);
     return !code.empty() && !code.starts_with('#') && !trim(line).ends_with("*/") &&
-           !contains(";{}:,", code.substr(code.size() - 1));
+           !std::string_view(";{}:,").contains(code.substr(code.size() - 1));
 }
 
 }  // namespace
@@ -96,7 +96,7 @@ std::string SourceText::comment_at(const Place& place, std::string_view indent) 
 Place SourceText::find(std::string_view name, Place start) {
     const Words& lines = lines_of(start.file);
     for (; start.line > 0 && start.line <= lines.size(); ++start.line) {
-        if (std::ranges::count(words_in(code_of(lines[start.line - 1])), name) > 0) {
+        if (std::ranges::contains(words_in(code_of(lines[start.line - 1])), name)) {
             return start;
         }
     }

@@ -166,8 +166,8 @@ Compiled Compiler::run_with_parsed_headers(const Job& job, const Includes& inclu
     if (compiled.log.empty() && !compiled.succeeded && !headers.file.empty()) {
         compiled = attempt("--use-pch=" + headers.file);
     }
-    const bool is_about_source = !contains(compiled.log, "precompiled header") && !contains(compiled.log, "PCH") &&
-                                 !contains(compiled.log, "catastrophic");
+    const bool is_about_source = !compiled.log.contains("precompiled header") && !compiled.log.contains("PCH") &&
+                                 !compiled.log.contains("catastrophic");
     return is_about_source && (compiled.succeeded || !compiled.log.empty())
                ? compiled
                : run(job, includes, layout.head + layout.rest, options);

@@ -16,12 +16,12 @@ std::vector<fs::path> library_folders(const fs::path& root) {
 }
 
 std::string stem_of(std::string_view library) {
-    if (contains(library, ".so")) {
+    if (library.contains(".so")) {
         const std::size_t start = library.starts_with("lib") ? 3 : 0;
         return std::string(library.substr(start, library.find(".so") - start));
     }
     const std::string_view name = library.substr(0, library.rfind('.'));
-    return std::string(contains(name, ".") ? name : name.substr(0, std::min(name.find("64_"), name.find('_'))));
+    return std::string(name.contains(".") ? name : name.substr(0, std::min(name.find("64_"), name.find('_'))));
 }
 
 fs::path find_library(const fs::path& root, std::string_view stem, bool is_windows) {
@@ -30,7 +30,7 @@ fs::path find_library(const fs::path& root, std::string_view stem, bool is_windo
         std::vector<fs::path> found;
         for (const fs::path& file : fs::directory_iterator(folder, ignored)) {
             const std::string name = file.filename().string();
-            if ((is_windows ? name.ends_with(".dll") : contains(name, ".so.")) && stem_of(name) == stem) {
+            if ((is_windows ? name.ends_with(".dll") : name.contains(".so.")) && stem_of(name) == stem) {
                 found.push_back(file);
             }
         }

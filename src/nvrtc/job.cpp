@@ -120,8 +120,8 @@ Includes find_includes(const Job& job) {
         const auto& [file, text] = texts[next];
         check_size(job.name, size += text.size());
         key.add("text", digest_of(text.data() == given.data() ? "" : text));
-        shows_paths |= contains(text, "__FILE__");
-        found.is_repeatable &= !contains(text, "__TIME") && !contains(text, "__DATE__");
+        shows_paths |= text.contains("__FILE__");
+        found.is_repeatable &= !text.contains("__TIME") && !text.contains("__DATE__");
         for (const std::string_view operand : operands_in(text)) {
             const bool is_quoted = operand.starts_with('"');
             found.is_repeatable &= is_quoted || starts_with_any(operand, {"<", ")", "\n", "\r"});

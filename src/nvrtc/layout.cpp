@@ -26,12 +26,12 @@ std::string_view after_blanks_and_comments(std::string_view text) {
 std::size_t head_size(const Job& job) {
     constexpr std::string_view directive = "#include";
     std::string_view rest = job.text;
-    for (std::string_view next = after_blanks_and_comments(rest); next.starts_with(directive) && contains(next, "\n");
+    for (std::string_view next = after_blanks_and_comments(rest); next.starts_with(directive) && next.contains("\n");
          next = after_blanks_and_comments(rest)) {
         const std::string_view line = next.substr(0, next.find('\n') + 1);
         const std::string_view operand = trim(line.substr(directive.size(), line.find("//") - directive.size()));
         if (operand.size() < 3 || !(operand.ends_with('>') || operand.ends_with('"')) || trim(line).ends_with('\\') ||
-            contains(line, "/*") || is_users_header(job, operand.substr(1, operand.size() - 2), operand[0] == '"')) {
+            line.contains("/*") || is_users_header(job, operand.substr(1, operand.size() - 2), operand[0] == '"')) {
             break;
         }
         rest = next.substr(line.size());

@@ -18,7 +18,7 @@ Job job_for(const Preparation& preparation, std::string_view variant) {
             preparation.instances};
     for (const std::string_view pair : split(variant, ";")) {
         const std::string name(trim(pair.substr(0, pair.find('='))));
-        check_define(name, job.defines[name] = contains(pair, "=") ? pair.substr(pair.find('=') + 1) : "1");
+        check_define(name, job.defines[name] = pair.contains("=") ? pair.substr(pair.find('=') + 1) : "1");
     }
     for (const std::string& header : preparation.headers) {
         job.headers[fs::path(header).filename().string()] = read_source(header);

@@ -31,11 +31,11 @@ std::string bare(std::string_view name) {
 void check(std::string_view name, const std::vector<std::string_view>& valid, const Toolkit& toolkit) {
     const std::string number = std::to_string(leading_number(bare(name)));
     const bool is_well_formed = toolchain::is_architecture(bare(name));
-    if (is_well_formed && std::ranges::count(valid, "sm_" + number) > 0) {
+    if (is_well_formed && std::ranges::contains(valid, "sm_" + number)) {
         return;
     }
     for (const Offer& offer : offers) {
-        if (is_well_formed && std::ranges::count(split(offer.architectures, " "), number) > 0) {
+        if (is_well_formed && std::ranges::contains(split(offer.architectures, " "), number)) {
             throw Error("CUDA {} cannot build for sm_{}. {}.", toolchain::text_of(toolkit.version), number,
                         offer.toolkit);
         }
@@ -70,7 +70,7 @@ std::string native_architectures(const Toolkit& toolkit, const Environment& envi
 
 Words architectures_in(std::string_view list, const Toolkit& toolkit, const Environment& environment) {
     const bool is_all = one_of(list, {"all", "all-major"});
-    const std::string native = contains(list, "native") ? native_architectures(toolkit, environment) : "none";
+    const std::string native = list.contains("native") ? native_architectures(toolkit, environment) : "none";
     if (native.empty()) {
         throw Error("--arch native needs a GPU and its driver, and this machine has none. Name one, as in --arch 90.");
     }

@@ -15,8 +15,8 @@ namespace {
 /// What ptxas and the front ends say of code that uses another file's device functions or variables.
 bool needs_device_link(const plan::StepResult& result) {
     const std::string text = result.output.out + result.output.err;
-    return contains(text, "Unresolved extern") || contains(text, "is treated as a static definition") ||
-           contains(text, "requires separate compilation mode") || contains(text, "ignoring extern qualifier");
+    return text.contains("Unresolved extern") || text.contains("is treated as a static definition") ||
+           text.contains("requires separate compilation mode") || text.contains("ignoring extern qualifier");
 }
 
 /// Named after the source, so that a linker's messages and an archive's listing make sense.

@@ -18,7 +18,7 @@ std::optional<std::string> link_windows_device_code(Workshop& workshop, const Wo
     std::set<std::string_view> defined;
     for (const std::string& path : files) {
         for (inspect::Binary& binary : inspect::read_binaries(path, mapped.emplace_back(path).bytes())) {
-            defined.insert(binary.exports.begin(), binary.exports.end());
+            defined.insert_range(binary.exports);
             binaries.push_back(std::move(binary));
         }
     }

@@ -15,7 +15,9 @@ std::string for_pkg_config(const Words& words) {
     for (const std::string& word : words) {
         text += text.empty() ? "" : " ";
         for (const char c : word) {
-            text += slice::in_name(c) && c != '$' ? "" : contains("-+=.,/:", std::string_view(&c, 1)) ? "" : "\\";
+            text += slice::in_name(c) && c != '$'                                   ? ""
+                    : std::string_view("-+=.,/:").contains(std::string_view(&c, 1)) ? ""
+                                                                                    : "\\";
             text += c;
         }
     }
@@ -67,7 +69,7 @@ Words link_flags(const Toolkit& toolkit, const plan::Invocation& invocation, con
 }
 
 Words libcukiln_options(const plan::Invocation& invocation) {
-    if (std::ranges::count(invocation.libraries, "cukiln") == 0) {
+    if (!std::ranges::contains(invocation.libraries, "cukiln")) {
         return {};
     }
     const bool for_windows = is_windows(invocation.platform.target);

@@ -10,7 +10,7 @@ namespace {
 /// Whether an object or library has relocatable device code, and no device link of its own.
 bool awaits_device_link(const std::string& path) {
     const std::string bytes = path.ends_with(".so") ? "" : read_file(path);
-    return contains(bytes, inspect::register_linked_binary) && !contains(bytes, "__cudaPrelinkedFatbins");
+    return bytes.contains(inspect::register_linked_binary) && !bytes.contains("__cudaPrelinkedFatbins");
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ void link_for_linux(Workshop& workshop, Words objects) {
         for (const std::string& library : request.libraries) {
             // nvcc does not know a name such as libx.so.1.
             append(objects,
-                   contains(library, ".so.") ? Words{"-Xlinker", formatted("\"{}\"", library)} : Words{library});
+                   library.contains(".so.") ? Words{"-Xlinker", formatted("\"{}\"", library)} : Words{library});
         }
         append(objects, {"--no-device-link", "-o", output});
         if (request.kind == Kind::SharedLibrary) {

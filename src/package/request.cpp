@@ -34,7 +34,7 @@ constexpr auto endings = std::to_array<Ending>({
 /// `libx.so.1.2` ends in `.so`.
 const Ending* ending_of(const fs::path& file) {
     const std::string name = lower_case(file.filename().string());
-    const std::string text = contains(name, ".so.") ? ".so" : fs::path(name).extension().string();
+    const std::string text = name.contains(".so.") ? ".so" : fs::path(name).extension().string();
     const auto* ending = std::ranges::find(endings, text, &Ending::text);
     return ending == endings.end() ? nullptr : ending;
 }
@@ -139,7 +139,7 @@ Words Choices::as_arguments() const {
 
 std::string Request::library_name() const {
     const std::string name = output.filename().string();
-    const std::string stem = contains(name, ".so.") ? name.substr(0, name.find(".so.")) : output.stem().string();
+    const std::string stem = name.contains(".so.") ? name.substr(0, name.find(".so.")) : output.stem().string();
     return stem.starts_with("lib") && stem.size() > 3 ? stem.substr(3) : stem;
 }
 

@@ -47,7 +47,7 @@ void fetch_windows_parts(const toolchain::Version& version, Words missing, const
     const Words present = toolchain::parts_of(sdk, environment);
     missing.emplace_back("cudart");
     std::erase_if(missing,
-                  [&](const std::string& part) { return part.empty() || std::ranges::count(present, part) > 0; });
+                  [&](const std::string& part) { return part.empty() || std::ranges::contains(present, part); });
     try {
         if (!missing.empty()) {
             toolchain::fetch_sdk(sdk, missing, environment);
@@ -105,7 +105,7 @@ WindowsRuntime windows_runtime(const Toolkit& toolkit, const plan::Invocation& i
     if (const fs::path library = runtime.import_libraries / "cuda.lib"; !stamp_of(library)) {
         write_import_library(library, "nvcuda.dll", driver_functions(runtime.headers), lld_link, environment);
     }
-    if (std::ranges::count(invocation.libraries, "cukiln") > 0) {
+    if (std::ranges::contains(invocation.libraries, "cukiln")) {
         runtime.dlls.push_back(toolchain::libcukiln_folder(true) / "cukiln.dll");
     }
     return runtime;
@@ -117,8 +117,8 @@ std::vector<fs::path> dlls_needed_by(std::string_view image, const WindowsRuntim
         for (const fs::path& dll : runtime.dlls) {
             // NVRTC puts the version into the name of its builtins library as it runs.
             const std::string name = dll.filename().string();
-            if (std::ranges::count(needed, dll) == 0 &&
-                contains(bytes, name.starts_with("nvrtc-builtins64") ? "nvrtc-builtins" : name)) {
+            if (!std::ranges::contains(needed, dll) &&
+                bytes.contains(name.starts_with("nvrtc-builtins64") ? "nvrtc-builtins" : name)) {
                 needed.push_back(dll);
             }
         }

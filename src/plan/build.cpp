@@ -102,8 +102,8 @@ Words Build::named_files(const Step& step) {
                     step.input()};
     for (const std::string& word : step.has("-nocudalib") ? Words{} : step.words) {
         const std::string name = word.substr(word.find_last_of("=@") + 1);
-        if (std::error_code ignored;
-            std::ranges::count(own, word) + std::ranges::count(own, name) == 0 && fs::is_regular_file(name, ignored)) {
+        if (std::error_code ignored; !std::ranges::contains(own, word) && !std::ranges::contains(own, name) &&
+                                     fs::is_regular_file(name, ignored)) {
             files.push_back(name);
         }
     }

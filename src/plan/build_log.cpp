@@ -34,8 +34,8 @@ exec::Sizes header_sizes(std::string_view preprocessed) {
         if (marker && marker->enters) {
             const std::string file = marker->file();
             open.push_back({file, at,
-                            marker->system || open.back().is_system || contains(file, "/targets/") ||
-                                contains(file, "/include/cccl/") || file.ends_with("/cuda_runtime.h")});
+                            marker->system || open.back().is_system || file.contains("/targets/") ||
+                                file.contains("/include/cccl/") || file.ends_with("/cuda_runtime.h")});
         } else if (marker && marker->returns && open.size() > 1) {
             const Open left = std::move(open.back());
             open.pop_back();
@@ -78,7 +78,7 @@ void LoggedCommand::append_to_log(const Invocation& invocation, const Tally& tal
               {"cache", tally.explanations()},
               {"jobs", json::array()}};
     for (const auto& [name, log] : jobs) {
-        line["jobs"].push_back({{"name", name.substr(contains(name, ": ") ? name.rfind(": ") + 2 : 0)},
+        line["jobs"].push_back({{"name", name.substr(name.contains(": ") ? name.rfind(": ") + 2 : 0)},
                                 {"start", graph_start_seconds + log.start_seconds},
                                 {"seconds", log.wall_seconds},
                                 {"cpu", log.cpu_seconds},

@@ -88,7 +88,7 @@ void Engine::add_observer() {
                       return true;
                   }};
     for (const std::unique_ptr<UnitJobs>& unit : sliced_) {
-        std::ranges::copy(unit->preprocessing_jobs(), std::back_inserter(job.needs));
+        job.needs.append_range(unit->preprocessing_jobs());
     }
     graph_.add(std::move(job));
 }

@@ -54,7 +54,7 @@ JobId UnitJobs::add_jobs(exec::Graph& graph, const StepNeeds& step_needs) {
     const JobId first = graph.jobs.size();
     add_engine_jobs(graph, step_needs);
     std::vector<JobId> all(graph.jobs.size() - first);
-    std::iota(all.begin(), all.end(), first);
+    std::ranges::iota(all, first);
     return graph.add({context_.unit.source + ": finish", "", all, [this](JobLog& log) { return finish(log); }});
 }
 

@@ -53,10 +53,9 @@ Value number_of(std::string_view text) {
     const auto [end, error] = std::from_chars(digits.data() + (base == 16 || base == 2 ? 2 : 0),
                                               digits.data() + digits.size(), value.bits, base);
     const std::string_view suffix = end;
-    value.is_unsigned = contains(suffix, "u") || (value.number() < 0 && base != 10);
+    value.is_unsigned = suffix.contains("u") || (value.number() < 0 && base != 10);
     if (error != std::errc{} || value.is_negative() ||
-        !one_of(suffix, {"", "u", "l", "ul", "lu", "ll", "ull", "llu"}) || contains(text, "lL") ||
-        contains(text, "Ll")) {
+        !one_of(suffix, {"", "u", "l", "ul", "lu", "ll", "ull", "llu"}) || text.contains("lL") || text.contains("Ll")) {
         refuse();
     }
     return value;

@@ -55,7 +55,7 @@ private:
 void Expander::Builder::add(Run run) {
     if (!run.tokens.empty()) {
         const std::size_t first = tokens.size();
-        tokens.insert(tokens.end(), run.tokens.begin(), run.tokens.end());
+        tokens.append_range(run.tokens);
         tokens[first].gap = std::exchange(end, {}) += run.has_first_gap ? run.tokens[0].gap : Gap{};
     }
     end += run.end;

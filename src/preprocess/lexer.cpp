@@ -28,7 +28,7 @@ constexpr std::array<bool, 256> shapes_lines = [] {
 
 bool has_trigraph(std::string_view text) {
     for (std::size_t at = 0; (at = text.find("??", at)) != npos; ++at) {
-        if (at + 2 < text.size() && contains("=/'()!<>-", text.substr(at + 2, 1))) {
+        if (at + 2 < text.size() && std::string_view("=/'()!<>-").contains(text.substr(at + 2, 1))) {
             return true;
         }
     }
@@ -50,7 +50,7 @@ bool has_direction_mark(std::string_view text) {
 
 std::string prepared_text(std::string bytes) {
     bytes.erase(0, bytes.size() - without_bom(bytes).size());
-    if (contains(bytes, "\r")) {
+    if (bytes.contains("\r")) {
         bytes = replace_all(bytes, "\r\n", "\n");
     }
     // GCC warns if the last line is continued from the one before, and has no end.
@@ -62,8 +62,8 @@ std::string prepared_text(std::string bytes) {
     if (!bytes.ends_with('\n')) {
         bytes += '\n';
     }
-    if (contains(bytes, "\r") || bytes.find('\0') != npos || ends_badly || has_direction_mark(bytes) ||
-        contains(bytes, "?\?/")) {
+    if (bytes.contains("\r") || bytes.find('\0') != npos || ends_badly || has_direction_mark(bytes) ||
+        bytes.contains("?\?/")) {
         throw Error("a control character, a trigraph or a last line that goes on");
     }
     return bytes;
@@ -132,7 +132,9 @@ void Lexer::skip_space() {
         } else if (c == '/' && (text_[at_ + 1] == '*' || text_[at_ + 1] == '/')) {
             skip_comment();
         } else if (const std::size_t size = c == '\\' ? splice_size(at_) : 0; size > 0) {
-            const auto stands_alone = [](char side) { return is_blank(side) || contains("\n(),;{}[]", {&side, 1}); };
+            const auto stands_alone = [](char side) {
+                return is_blank(side) || std::string_view("\n(),;{}[]").contains(side);
+            };
             const char before = at_ == 0 ? '\n' : text_[at_ - 1];
             const char after = text_[at_ + size];
             if ((!stands_alone(before) && !stands_alone(after)) ||
@@ -179,7 +181,8 @@ std::size_t Lexer::punctuator_size() const {
             if (second == c || second == '=') {
                 return third == (second == c ? '=' : '>') && (second == c || symbols_->standard > cpp17) ? 3 : 2;
             }
-            is_digraph = second == '%' || (second == ':' && (third != ':' || contains(":>", text_.substr(at_ + 3, 1))));
+            is_digraph = second == '%' ||
+                         (second == ':' && (third != ':' || std::string_view(":>").contains(text_.substr(at_ + 3, 1))));
             break;
         case ':':
             if (second == c) {
@@ -203,7 +206,7 @@ std::size_t Lexer::read_literal(Token& token) {
     const std::string_view text = text_.substr(at_, lexeme.end - at_);
     const std::size_t open = text.find_first_of("\"'");
     const bool is_raw = open > 0 && text[open - 1] == 'R';
-    if (lexeme.kind != slice::Kind::Literal || contains(text, is_raw ? "\\\n" : "\\\\\n") || has_trigraph(text) ||
+    if (lexeme.kind != slice::Kind::Literal || text.contains(is_raw ? "\\\n" : "\\\\\n") || has_trigraph(text) ||
         (text.starts_with("u8'") && symbols_->standard < cpp17) ||
         (is_raw && skip_name(text, open + 1) != text.find('('))) {
         throw Error("an unusual literal");
@@ -213,7 +216,7 @@ std::size_t Lexer::read_literal(Token& token) {
     if (suffix.empty()) {
         return lexeme.end;
     }
-    if (!std::ranges::all_of(suffix, is_ascii) || contains(suffix, "$")) {
+    if (!std::ranges::all_of(suffix, is_ascii) || suffix.contains("$")) {
         throw Error("an unusual suffix");
     }
     const bool is_users = suffix.starts_with('_') && !suffix.starts_with("__");
@@ -254,7 +257,7 @@ Token Lexer::next() {
         end = slice::scan(text_, at_).end;
         const std::string_view text = text_.substr(at_, end - at_);
         const bool has_sign = text.find_first_of("+-") != npos;
-        if (!std::ranges::all_of(text, is_ascii) || text_[end] == '\'' || contains(text, "$") ||
+        if (!std::ranges::all_of(text, is_ascii) || text_[end] == '\'' || text.contains("$") ||
             (has_sign && text.find_first_of(symbols_->standard < cpp17 ? "'pP" : "'") != npos)) {
             throw Error("an unusual number");
         }
@@ -268,7 +271,7 @@ Token Lexer::next() {
         end += punctuator_size();
     }
     token.text = text_.substr(at_, end - at_);
-    if ((token.kind == Kind::String || token.kind == Kind::Character) && contains(token.text, "\n")) {
+    if ((token.kind == Kind::String || token.kind == Kind::Character) && token.text.contains("\n")) {
         pass_lines(end);
         token.text = symbols_->keep(replace_all(token.text, "\\\n", ""));
     }

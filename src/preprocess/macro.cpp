@@ -14,7 +14,7 @@ void read_parameters(Lexer& lexer, Symbols& symbols, Macro& macro) {
     Token token = lexer.next();
     for (bool wants_more = !token.is(')'); wants_more; token = wants_more ? lexer.next() : token) {
         const bool is_named = token.kind == Kind::Name && !symbols[token.name].is_operator;
-        if ((!is_named && token.text != "...") || std::ranges::count(macro.parameters, token.name) > 0) {
+        if ((!is_named && token.text != "...") || std::ranges::contains(macro.parameters, token.name)) {
             throw Error("a malformed list of parameters");
         }
         macro.parameters.push_back(is_named ? token.name : symbols.intern("__VA_ARGS__"));
@@ -77,7 +77,7 @@ Macro read_macro(Lexer& lexer, Symbols& symbols) {
             token.is_quoted = true;
         }
         find_parameter(token);
-        if ((token.is_quoted && token.kind != Kind::Parameter) || contains(token.text, "\n")) {
+        if ((token.is_quoted && token.kind != Kind::Parameter) || token.text.contains("\n")) {
             throw Error("# before no parameter, or a raw string of several lines in a macro");
         }
         token.follows_space &= !macro.body.empty();

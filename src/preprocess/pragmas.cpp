@@ -10,7 +10,7 @@ std::string unquoted(const Token& string) {
     }
     std::string text;
     for (std::size_t at = 1; at + 1 < string.text.size(); ++at) {
-        at += string.text[at] == '\\' && contains("\\\"", string.text.substr(at + 1, 1)) ? 1U : 0U;
+        at += string.text[at] == '\\' && std::string_view("\\\"").contains(string.text.substr(at + 1, 1)) ? 1U : 0U;
         text += string.text[at];
     }
     return text;

@@ -63,7 +63,7 @@ void Reader::define_from_probe() {
         symbols_[symbols_.intern(name)].is_only_for_variadics = true;
     }
     for (const auto& [name, builtin] : builtins) {
-        if (contains(setup_.probe, formatted("\n\"{}\"\n", name))) {
+        if (setup_.probe.contains(formatted("\n\"{}\"\n", name))) {
             symbols_[symbols_.intern(name)].macro = symbols_.keep(Macro{.builtin = builtin});
         }
     }
@@ -71,7 +71,7 @@ void Reader::define_from_probe() {
     constexpr int cpp14 = 201402;
     const std::size_t at = std::min(setup_.probe.find(standard), setup_.probe.size() - standard.size());
     symbols_.standard = leading_number(std::string_view(setup_.probe).substr(at + standard.size()));
-    symbols_.is_strict = contains(setup_.probe, "#define __STRICT_ANSI__ ");
+    symbols_.is_strict = setup_.probe.contains("#define __STRICT_ANSI__ ");
     symbols_.warns_of_comments = setup_.warns_of_comments;
     if (symbols_.standard < cpp14) {
         throw Error("a standard before C++14");
@@ -234,7 +234,7 @@ Reader::HeaderName Reader::read_header_name(Expander& line) {
         }
         name.text.resize(token.is('>') ? name.text.size() : 0);
     }
-    if (name.text.empty() || contains(name.text, "\\") || contains(name.text, "??")) {
+    if (name.text.empty() || name.text.contains("\\") || name.text.contains("??")) {
         throw Error("an unusual header name");
     }
     return name;

@@ -44,7 +44,7 @@ bool might_join(const Token& first, const Token& second) {
     const bool is_raw = has_prefix && second.text.starts_with('R');
     const bool is_bare = is_literal && (!has_prefix || is_raw) && !has_suffix(second);
     const auto opens_with = [&](std::string_view characters) {
-        return second.kind == Kind::Punctuator && contains(characters, second.text.substr(0, 1));
+        return second.kind == Kind::Punctuator && characters.contains(second.text.substr(0, 1));
     };
     switch (first.kind) {
         case Kind::Name:

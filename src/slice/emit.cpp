@@ -122,7 +122,7 @@ private:
         }
         std::vector<Index> tokens;
         for (const std::vector<Index>& family : kept) {
-            tokens.insert(tokens.end(), family.begin(), family.end());
+            tokens.append_range(family);
         }
         std::ranges::sort(tokens);
         for (const Index token : tokens) {

@@ -160,7 +160,7 @@ private:
     }
 
     [[nodiscard]] bool is_parameter(Index at) const {
-        return g_.kind(at) == Kind::Name && std::ranges::find(parameters_, tree_.source.name(at)) != parameters_.end();
+        return g_.kind(at) == Kind::Name && std::ranges::contains(parameters_, tree_.source.name(at));
     }
 
     [[nodiscard]] Index skip_qualifiers(Index at) const {

@@ -44,7 +44,7 @@ struct MentionFinder::Walk {
     Index hiding_class;         ///< The class whose member functions hide others of their name.
     Realms entered = no_realm;  ///< Where the qualifier just read leads.
 
-    void add(const std::vector<Mention>& more) { mentions.insert(mentions.end(), more.begin(), more.end()); }
+    void add(const std::vector<Mention>& more) { mentions.append_range(more); }
 };
 
 MentionFinder::MentionFinder(const Tree& tree) : tree_(tree), move_(tree.source.names.find(libstdcxx::move)) {

@@ -15,7 +15,7 @@ using namespace std::string_view_literals;
 
 // A word that is a keyword only since C++20 or only in GNU's or Microsoft's C++ may be a plain name elsewhere.
 // Such a declaration is then not understood, and so it is kept.
-constexpr std::array keywords{
+constexpr std::array keywords_by_kind{
     std::pair{Kind::Access, "public protected private"sv},
     std::pair{Kind::Asm, "asm __asm __asm__"sv},
     std::pair{Kind::Attribute, "__attribute__ __attribute __declspec alignas _Alignas"sv},
@@ -69,7 +69,7 @@ std::uint32_t hash_of(std::string_view spelling) {
 }  // namespace
 
 Names::Names() : slots_(std::size_t{1} << 15U) {
-    for (const auto& [kind, spellings] : keywords) {
+    for (const auto& [kind, spellings] : keywords_by_kind) {
         for (const std::string_view spelling : split(spellings, " ")) {
             intern(spelling, kind);
         }

@@ -250,7 +250,7 @@ std::vector<Index> Slicer::users_of(Index declaration) {
 std::vector<Index> Slicer::project_declarations() const {
     std::vector<Index> all;
     for (const ProjectFile& file : project_files_) {
-        all.insert(all.end(), file.declarations.begin(), file.declarations.end());
+        all.append_range(file.declarations);
     }
     return all;
 }

@@ -225,7 +225,7 @@ private:
         // libstdc++ is under c++/<version>, and libc++ under c++/v1.
         const std::string_view version = std::string_view(file).substr(std::min(file.rfind("/c++/"), file.size()));
         const bool is_standard = version.starts_with("/c++/v1/") || (version.size() > 5 && is_digit(version[5]));
-        if (marker.system && (is_standard || contains(file, "/lib/gcc/") || contains(file, "/lib/clang/"))) {
+        if (marker.system && (is_standard || file.contains("/lib/gcc/") || file.contains("/lib/clang/"))) {
             return Origin::Standard;
         }
         if (is_toolkit_file_(file)) {

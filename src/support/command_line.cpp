@@ -30,7 +30,7 @@ Words split_windows_line(std::string_view line) {
     for (std::size_t at = 0; (at = line.find_first_not_of(blanks, at)) != std::string_view::npos;) {
         std::string& word = words.emplace_back();
         std::size_t backslashes = 0;
-        for (bool quoted = false; at < line.size() && (quoted || !contains(blanks, line.substr(at, 1))); ++at) {
+        for (bool quoted = false; at < line.size() && (quoted || !blanks.contains(line.substr(at, 1))); ++at) {
             const char c = line[at];
             word.erase(word.size() - (c == '"' ? (backslashes + 1) / 2 : 0));
             if (c != '"' || backslashes % 2 == 1) {

@@ -22,7 +22,7 @@ ProcessResult run_curl(const CurlOptions& options, const fs::path& file, const E
 }
 
 Address::Address(std::string_view url) {
-    const std::size_t start = contains(url, "://") ? url.find("://") + 3 : 0;
+    const std::size_t start = url.contains("://") ? url.find("://") + 3 : 0;
     const std::string_view authority = url.substr(start, url.find('/', start) - start);
     scheme = url.substr(0, start);
     login = authority.substr(0, authority.rfind('@') + 1);

@@ -11,7 +11,7 @@ namespace cukiln {
 class Error : public std::runtime_error {
 public:
     template <typename... Args>
-    explicit Error(fmt::format_string<Args...> format, Args&&... args)
+    explicit Error(std::format_string<Args...> format, Args&&... args)
         : std::runtime_error(formatted(format, std::forward<Args>(args)...)) {}
 };
 

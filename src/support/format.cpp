@@ -2,6 +2,6 @@
 
 namespace cukiln {
 
-std::string format_values(fmt::string_view text, fmt::format_args values) { return fmt::vformat(text, values); }
+std::string format_values(std::string_view text, std::format_args values) { return std::vformat(text, values); }
 
 }  // namespace cukiln

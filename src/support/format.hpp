@@ -1,18 +1,17 @@
 #pragma once
 
-#include <fmt/format.h>
-
+#include <format>
 #include <string>
 #include <string_view>
 
 namespace cukiln {
 
-std::string format_values(fmt::string_view text, fmt::format_args values);
+std::string format_values(std::string_view text, std::format_args values);
 
-/// In place of fmt::format, which compiles all of fmt into each file that calls it and so doubles the build's time.
+/// In place of std::format, which compiles every formatter into each file that calls it.
 template <typename... Values>
-std::string formatted(fmt::format_string<Values...> text, Values&&... values) {
-    return format_values(text, fmt::make_format_args(values...));
+std::string formatted(std::format_string<Values...> text, Values&&... values) {
+    return format_values(text.get(), std::make_format_args(values...));
 }
 
 /// The items, with the separator between them.

@@ -1,6 +1,6 @@
 #include "support/hash.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -24,7 +24,7 @@ Digest digest_of(std::string_view bytes) { return digest_of_memory(bytes.data(),
 Digest digest_of(std::span<const Digest> parts) { return digest_of_memory(parts.data(), parts.size_bytes()); }
 
 Key& Key::add(std::string_view label, std::string_view value) {
-    fmt::format_to(std::back_inserter(fields_), "{} {}:{}\n", label, value.size(), value);
+    std::format_to(std::back_inserter(fields_), "{} {}:{}\n", label, value.size(), value);
     return *this;
 }
 

@@ -10,10 +10,8 @@ namespace cukiln {
 
 using Words = std::vector<std::string>;
 
-inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
 inline bool one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
-    return std::ranges::find(choices, word) != choices.end();
+    return std::ranges::contains(choices, word);
 }
 
 inline bool starts_with_any(std::string_view word, std::initializer_list<std::string_view> prefixes) {
@@ -29,7 +27,7 @@ inline std::string_view without_bom(std::string_view text) {
     return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
-inline void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+inline void append(Words& words, const Words& more) { words.append_range(more); }
 
 /// For a C function. It ends in a null pointer, and is valid while the words are.
 std::vector<const char*> c_strings(const Words& words);

@@ -28,7 +28,7 @@ int version_of(const std::string& clang, const Environment& environment) {
 std::string find_clang(const std::string& named, const Environment& environment) {
     constexpr int successors = 10;
     const std::string chosen =
-        contains(fs::path(named).filename().string(), "clang") ? named : value_of(environment, "CUKILN_CLANG");
+        fs::path(named).filename().string().contains("clang") ? named : value_of(environment, "CUKILN_CLANG");
     for (int version = oldest_clang; chosen.empty() && version < oldest_clang + successors; ++version) {
         if (const ProgramSearch search = search_program(formatted("clang++-{}", version), environment); search.found) {
             return search.path();

@@ -49,11 +49,11 @@ std::optional<HostCompiler> probe_host_compiler(Words words, Environment environ
                     identity.add("processor", word);
                 }
             }
-        } else if (contains(line, "oneAPI DPC++")) {
+        } else if (line.contains("oneAPI DPC++")) {
             compiler.is_intel = compiler.is_clang = true;
-        } else if (contains(line, " version ")) {
-            if (line.starts_with("gcc version ") || contains(line, "clang version ")) {
-                compiler.is_clang = contains(line, "clang version ");
+        } else if (line.contains(" version ")) {
+            if (line.starts_with("gcc version ") || line.contains("clang version ")) {
+                compiler.is_clang = line.contains("clang version ");
                 compiler.major_version = leading_number(line.substr(line.find(" version ") + sizeof "version "));
             }
             identity.add("version", line);

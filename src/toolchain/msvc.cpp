@@ -35,7 +35,7 @@ Folders installations(const Environment& environment) {
         !programs.empty() && is_program(vswhere)) {
         const ProcessResult answer =
             run_process({vswhere, "-products", "*", "-utf8", "-property", "installationPath"}, environment);
-        std::ranges::copy(split(answer.output.out, "\n"), std::back_inserter(found));
+        found.append_range(split(answer.output.out, "\n"));
     }
     return found;
 }

@@ -20,12 +20,12 @@ std::string script_at(const std::string& path) {
 
 bool runs_cukiln(std::string_view line) {
     const std::string words = join(split(line, " \t\"'=;()`"), " ") + " ";
-    return !words.starts_with('#') && (contains(words, "cukiln-nvcc ") || contains(words, "cukiln nvcc "));
+    return !words.starts_with('#') && (words.contains("cukiln-nvcc ") || words.contains("cukiln nvcc "));
 }
 
 bool is_under_way(const std::string& path, const Environment& environment) {
     const std::string scripts = value_of(environment, scripts_under_way);
-    return std::ranges::count(split(scripts, "\n"), path) > 0;
+    return std::ranges::contains(split(scripts, "\n"), path);
 }
 
 // Reading the script spares running it a second time, which would also repeat the options that it adds.
@@ -112,8 +112,10 @@ std::string find_nvcc(const std::string& named, const Environment& environment) 
         named, os::is_windows ? "CUDA_HOME or CUDA_PATH" : "CUDA_HOME, CUDA_PATH or /usr/local/cuda");
 }
 
+bool is_script(const std::string& nvcc) { return !script_at(nvcc).empty(); }
+
 Environment for_starting(const std::string& nvcc, Environment environment) {
-    if (!script_at(nvcc).empty()) {
+    if (is_script(nvcc)) {
         environment[scripts_under_way] += nvcc + "\n";
     }
     return environment;

@@ -9,6 +9,9 @@ namespace cukiln::toolchain {
 /// /usr/local/cuda, else the newest that was fetched. A link or script that leads back to cukiln is passed over.
 std::string find_nvcc(const std::string& named, const Environment& environment);
 
+/// Whether this nvcc is a script that starts NVIDIA's.
+bool is_script(const std::string& nvcc);
+
 /// `environment`, with a mark by which a cukiln that `nvcc` starts knows to pass over it.
 Environment for_starting(const std::string& nvcc, Environment environment);
 /// Whether this process has that mark: another cukiln meant to start the real nvcc.

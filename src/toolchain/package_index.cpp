@@ -61,7 +61,7 @@ Settings pip_settings(const Environment& environment) {
 }
 
 std::string resolve(std::string_view link, const Address& page) {
-    if (contains(link, "://")) {
+    if (link.contains("://")) {
         return std::string(link);
     }
     const std::string folder = link.starts_with('/') ? "" : page.path.substr(0, page.path.rfind('/') + 1);
@@ -130,7 +130,7 @@ std::vector<Wheel> PackageIndex::wheels_of(std::string_view project) {
         constexpr std::string_view attribute = "href=";
         constexpr std::string_view checksum = "#sha256=";
         const std::size_t quote = tag.find(attribute) + attribute.size();
-        if (!contains(tag, attribute) || quote >= tag.size() || contains(tag, "data-yanked")) {
+        if (!tag.contains(attribute) || quote >= tag.size() || tag.contains("data-yanked")) {
             continue;
         }
         const std::string link =
@@ -141,7 +141,7 @@ std::vector<Wheel> PackageIndex::wheels_of(std::string_view project) {
             replace_all(parts[1], ".post", ".").find_first_not_of("0123456789.") == std::string::npos) {
             wheels.push_back(
                 {name, resolve(link.substr(0, link.find('#')), page),
-                 contains(link, checksum) ? lower_case(link.substr(link.find(checksum) + checksum.size())) : "",
+                 link.contains(checksum) ? lower_case(link.substr(link.find(checksum) + checksum.size())) : "",
                  parse_version(replace_all(parts[1], ".post", "."))});
         }
     }

@@ -63,7 +63,7 @@ Parts read_parts(std::string_view metadata, System system) {
         const bool is_exact = line.find("==") < line.find(';');
         const std::size_t version = line.find(is_exact ? "==" : ">=");
         const bool is_for_system =
-            !contains(line, "sys_platform") || contains(line, system == System::Linux ? "linux" : "win32");
+            !line.contains("sys_platform") || line.contains(system == System::Linux ? "linux" : "win32");
         if (line.starts_with(field) && extra != std::string_view::npos && version < line.find(';') && is_for_system) {
             const Version number = parse_version(trim(line.substr(version + 2)));
             parts[std::string(split(line.substr(extra), " ='\"").at(1))].push_back(
@@ -80,7 +80,7 @@ std::string place_in_toolkit(std::string_view name, const std::string& project) 
     if (const std::size_t slash = name.find('/', name.find('/') + 1); name.starts_with("nvidia/")) {
         return slash == std::string_view::npos || name.ends_with(".py") ? "" : std::string(name.substr(slash + 1));
     }
-    return contains(lower_case(name), "/license")
+    return lower_case(name).contains("/license")
                ? formatted("licences/{}/{}", project, fs::path(name).filename().string())
                : "";
 }
@@ -89,7 +89,7 @@ std::string place_in_toolkit(std::string_view name, const std::string& project) 
 void add_links(const fs::path& folder) {
     std::error_code ignored;
     for (const std::string& name : names_in(folder / "lib")) {
-        if (contains(name, ".so.")) {
+        if (name.contains(".so.")) {
             fs::create_symlink(name, folder / "lib" / name.substr(0, name.find(".so.") + 3), ignored);
         }
     }
@@ -167,7 +167,7 @@ public:
         std::set<std::string> done;
         for (const std::string& part : wanted) {
             for (const Requirement& requirement :
-                 std::ranges::count(present, part) > 0 ? Parts::mapped_type{} : parts_[part]) {
+                 std::ranges::contains(present, part) ? Parts::mapped_type{} : parts_[part]) {
                 if (done.insert(requirement.project).second) {
                     unpack(requirement, fresh);
                 }
@@ -188,7 +188,7 @@ private:
             const std::string& name = candidate.file_name;
             return starts_with(candidate.version, requirement.version) &&
                    (sdk_.system == System::Windows ? name.ends_with("win_amd64.whl")
-                                                   : contains(name, "manylinux") && name.ends_with("x86_64.whl"));
+                                                   : name.contains("manylinux") && name.ends_with("x86_64.whl"));
         });
         if (wheel == wheels.rend()) {
             throw Error("the index has no {} {} for {}. Set PIP_INDEX_URL to one that mirrors all of NVIDIA's wheels.",
@@ -246,7 +246,7 @@ Sdk fetch_sdk(const Sdk& wanted, const Words& more_parts, const Environment& env
 }
 
 void remove_sdk(const Sdk& sdk, const Environment& environment) {
-    if (std::ranges::count(fetched_sdks(environment), sdk) == 0) {
+    if (!std::ranges::contains(fetched_sdks(environment), sdk)) {
         throw Error("CUDA {} for {} has not been fetched. `cukiln sdk` lists those that have.", text_of(sdk.version),
                     name_of(sdk.system));
     }

@@ -77,7 +77,7 @@ TEST(Options, SplitsOwnOptionsFromNvccs) {
         parse_invocation({"-c", "a$.cu", "--cukiln-jobs=3", "-Xcompiler", "-v", "-o", "b.o", "-MMD"},
                          {{"CUKILN_FLAGS", "--cukiln-times"}});
     EXPECT_EQ(invocation.arguments, (Words{"-c", "a$.cu", "-Xcompiler", "-v", "-o", "b.o", "-MMD"}));
-    EXPECT_FALSE(contains(invocation.plan_arguments[1], "$"));
+    EXPECT_FALSE(invocation.plan_arguments[1].contains("$"));
     EXPECT_EQ(unescape_path(invocation.plan_arguments[1]), "a$.cu");
     EXPECT_EQ(invocation.bypass, "") << "-v is the value of -Xcompiler";
     EXPECT_EQ(invocation.jobs, 3U);

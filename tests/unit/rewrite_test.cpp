@@ -64,7 +64,7 @@ extern "C" { __attribute__((dllexport)) int f(S* s, int x = g(1, 2)) noexcept(tr
     for (int round = 0; round < fuzz_rounds(); ++round) {
         const std::string text = mutate(seed, {"using", "=", "typedef", "std::", "extern", "struct", "()"}, random);
         for (const package::Export& item : package::read_exports(text, false).functions) {
-            EXPECT_TRUE(contains(text, item.name));
+            EXPECT_TRUE(text.contains(item.name));
         }
     }
 }

@@ -51,32 +51,32 @@ std::string repeated(std::string_view text, std::size_t count) {
 TEST(Slicer, DropsWhatNothingMentions) {
     const std::string text =
         sliced("int wanted(); int unwanted(); struct Unused {};", "int main() { return wanted(); }");
-    EXPECT_TRUE(contains(text, "int wanted();"));
-    EXPECT_FALSE(contains(text, "unwanted"));
-    EXPECT_FALSE(contains(text, "Unused"));
+    EXPECT_TRUE(text.contains("int wanted();"));
+    EXPECT_FALSE(text.contains("unwanted"));
+    EXPECT_FALSE(text.contains("Unused"));
 }
 
 TEST(Slicer, DropsUnusedMembersButNotVirtualOnes) {
     const std::string text =
         sliced("struct S { int used() { return 1; } int idle() { return 2; } virtual int dynamic() { return 3; } };",
                "int main() { return S().used(); }");
-    EXPECT_TRUE(contains(text, "return 1"));
-    EXPECT_FALSE(contains(text, "idle"));
-    EXPECT_TRUE(contains(text, "return 3"));
+    EXPECT_TRUE(text.contains("return 1"));
+    EXPECT_FALSE(text.contains("idle"));
+    EXPECT_TRUE(text.contains("return 3"));
 }
 
 TEST(Slicer, OperatorsWaitForTheirClass) {
     constexpr std::string_view header =
         "template <class T> struct Box {}; template <class T> int operator+(Box<T>, int);";
-    EXPECT_FALSE(contains(sliced(header, "int main() { return 1 + 2; }"), "operator"));
-    EXPECT_TRUE(contains(sliced(header, "int main() { return Box<int>() + 2; }"), "operator"));
+    EXPECT_FALSE(sliced(header, "int main() { return 1 + 2; }").contains("operator"));
+    EXPECT_TRUE(sliced(header, "int main() { return Box<int>() + 2; }").contains("operator"));
 }
 
 TEST(Slicer, TellsTopLevelNamespacesApart) {
     const std::string text =
         sliced("namespace a { struct S { int in_a; }; } namespace b { struct S { int in_b; }; }", "a::S s;");
-    EXPECT_TRUE(contains(text, "in_a"));
-    EXPECT_FALSE(contains(text, "in_b"));
+    EXPECT_TRUE(text.contains("in_a"));
+    EXPECT_FALSE(text.contains("in_b"));
 }
 
 TEST(Slicer, TellsNestedNamespacesApart) {
@@ -84,16 +84,16 @@ TEST(Slicer, TellsNestedNamespacesApart) {
         "namespace n { struct S { int outer; }; namespace a { struct S { int in_a; }; } namespace b { struct S { int "
         "in_b; }; } }",
         "n::a::S s;");
-    EXPECT_TRUE(contains(text, "in_a"));
-    EXPECT_FALSE(contains(text, "in_b"));
-    EXPECT_FALSE(contains(text, "outer"));
+    EXPECT_TRUE(text.contains("in_a"));
+    EXPECT_FALSE(text.contains("in_b"));
+    EXPECT_FALSE(text.contains("outer"));
 }
 
 TEST(Slicer, ADirectiveLeadsOnlyWhereItsNameDoes) {
-    EXPECT_FALSE(contains(sliced("namespace a { namespace literals { struct S { int in_a; }; } }"
-                                 "namespace b { namespace literals {} using namespace literals; struct S {}; }",
-                                 "b::S s;"),
-                          "in_a"));
+    EXPECT_FALSE(sliced("namespace a { namespace literals { struct S { int in_a; }; } }"
+                        "namespace b { namespace literals {} using namespace literals; struct S {}; }",
+                        "b::S s;")
+                     .contains("in_a"));
 }
 
 TEST(Slicer, KeepsWhatIsUsedAfterRealmsRunOut) {
@@ -103,8 +103,8 @@ TEST(Slicer, KeepsWhatIsUsedAfterRealmsRunOut) {
     }
     header += "namespace last { struct T { int outer; }; namespace detail { struct S { T inner; }; } }";
     const std::string text = sliced(header, "last::detail::S s;");
-    EXPECT_TRUE(contains(text, "inner") && contains(text, "outer"));
-    EXPECT_FALSE(contains(text, "Filler"));
+    EXPECT_TRUE(text.contains("inner") && text.contains("outer"));
+    EXPECT_FALSE(text.contains("Filler"));
 }
 
 TEST(Slicer, TheToolkitsMembersWaitForTheClassesOfTheirParameters) {
@@ -112,17 +112,16 @@ TEST(Slicer, TheToolkitsMembersWaitForTheClassesOfTheirParameters) {
         "template <class T> struct Box {}; struct Stream {}; struct S { template <class T> S(Box<T>, int first);"
         "template <class T> S(Stream& second, T); friend void operator<<(Stream& third, S); };";
     const std::string few = sliced_with_toolkit(header, "__attribute__((global)) void k(S) {}");
-    EXPECT_TRUE(contains(few, "first"));
-    EXPECT_FALSE(contains(few, "Stream"));
+    EXPECT_TRUE(few.contains("first"));
+    EXPECT_FALSE(few.contains("Stream"));
     const std::string all = sliced_with_toolkit(header, "__attribute__((global)) void k(S, Stream) {}");
-    EXPECT_TRUE(contains(all, "second") && contains(all, "third"));
+    EXPECT_TRUE(all.contains("second") && all.contains("third"));
 }
 
 TEST(Slicer, OneOverloadStaysForAUsingDeclaration) {
-    EXPECT_TRUE(
-        contains(sliced_with_toolkit("namespace n { struct S { void f(); }; inline void S::f() {} void f(S& only); }",
-                                     "using n::f; __attribute__((global)) void k() { f; }"),
-                 "only"));
+    EXPECT_TRUE(sliced_with_toolkit("namespace n { struct S { void f(); }; inline void S::f() {} void f(S& only); }",
+                                    "using n::f; __attribute__((global)) void k() { f; }")
+                    .contains("only"));
 }
 
 TEST(Slicer, TheToolkitsObjectsKeepTheirCodeOnlyIfTheyAreNamed) {
@@ -132,22 +131,22 @@ TEST(Slicer, TheToolkitsObjectsKeepTheirCodeOnlyIfTheyAreNamed) {
         "template <class T> constexpr int operator+(Fn, T added) { return added; }"
         "__attribute__((device)) constexpr Fn object{};";
     const std::string idle = sliced_with_toolkit(header, "__attribute__((global)) void k() {}");
-    EXPECT_TRUE(contains(idle, "object") && contains(idle, "data") && contains(idle, "return added"));
-    EXPECT_FALSE(contains(idle, "heavy"));
+    EXPECT_TRUE(idle.contains("object") && idle.contains("data") && idle.contains("return added"));
+    EXPECT_FALSE(idle.contains("heavy"));
     EXPECT_TRUE(
-        contains(sliced_with_toolkit(header, "__attribute__((global)) void k() { object(1); }"), "return heavy"));
+        sliced_with_toolkit(header, "__attribute__((global)) void k() { object(1); }").contains("return heavy"));
 }
 
 TEST(Slicer, KeepsLinesAndColumns) {
-    EXPECT_TRUE(contains(sliced("int a;\n\nint b(); int c();", "int main() { return c(); }"),
-                         "# 3 \"/usr/include/library.h\" 3\n         int c();"));
+    EXPECT_TRUE(sliced("int a;\n\nint b(); int c();", "int main() { return c(); }")
+                    .contains("# 3 \"/usr/include/library.h\" 3\n         int c();"));
 }
 
 TEST(Slicer, DropsAPragmaWithItsDeclarationAndKeepsState) {
     const std::string text =
         sliced("#pragma nv_exec_check_disable\nint idle();\n#pragma pack(1)\nstruct S {};", "S s;");
-    EXPECT_FALSE(contains(text, "nv_exec_check_disable"));
-    EXPECT_TRUE(contains(text, "#pragma pack(1)"));
+    EXPECT_FALSE(text.contains("nv_exec_check_disable"));
+    EXPECT_TRUE(text.contains("#pragma pack(1)"));
 }
 
 TEST(Slicer, EachSideIgnoresTheOthersBodies) {
@@ -238,8 +237,8 @@ TEST(Slicer, SparesCudafeTheCostlyQuestionInAdvance) {
         "template <class N> constexpr int __advance(N n) { return __builtin_constant_p(n); }\n# 1 "
         "\"/usr/include/library.h\" 2 3";
     const std::string source = "__attribute__((global)) void k() { __advance(1); } int f() { return __advance(1); }";
-    EXPECT_TRUE(contains(sliced(header, source), "__builtin_constant_p( +"));
-    EXPECT_TRUE(contains(sliced(header, source, Side::Device), "__builtin_constant_p(n)"));
+    EXPECT_TRUE(sliced(header, source).contains("__builtin_constant_p( +"));
+    EXPECT_TRUE(sliced(header, source, Side::Device).contains("__builtin_constant_p(n)"));
 }
 
 }  // namespace

@@ -117,7 +117,7 @@ Output BackEnd::run_piece(const Step& step, exec::JobLog& log) {
     std::erase(outputs, "");
     Key key = build.key_for(step);
     for (const std::string& file : build.store ? step.temporary_files() : Words{}) {
-        if (std::ranges::count(outputs, file) == 0) {
+        if (!std::ranges::contains(outputs, file)) {
             const std::string input = read_file(build.path(file));
             key.add("input", digest_of(input))
                 .add("source", step.tool == Tool::Assembler ? source_stamps(input) : Words{});

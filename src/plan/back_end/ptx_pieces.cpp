@@ -22,7 +22,7 @@ struct Item {
 
 /// The last word before a declaration's size, parameters or initialiser.
 std::string_view declared_name(std::string_view line) {
-    if (contains(line, ".func") && line.find('(') < line.find(')') && !trim(line.substr(line.find(')') + 1)).empty()) {
+    if (line.contains(".func") && line.find('(') < line.find(')') && !trim(line.substr(line.find(')') + 1)).empty()) {
         line.remove_prefix(line.find(')') + 1);  // The return value.
     }
     const std::size_t attribute = line.find(".attribute(");
@@ -51,9 +51,9 @@ std::optional<std::vector<Item>> items_of(std::string_view ptx) {
                 return std::nullopt;
             }
             const bool is_everywhere = is_header || line.starts_with(".extern .shared");
-            open = {is_everywhere              ? Item::Kind::Everywhere
-                    : contains(line, ".entry") ? Item::Kind::Kernel
-                                               : Item::Kind::State,
+            open = {is_everywhere             ? Item::Kind::Everywhere
+                    : line.contains(".entry") ? Item::Kind::Kernel
+                                              : Item::Kind::State,
                     {},
                     declared_name(line)};
         }

@@ -94,7 +94,7 @@ void rewrite_shared(std::string_view text, const std::vector<Token>& tokens, Edi
         depth += one_of(at->text, {"<", "(", "["}) ? 1 : one_of(at->text, {">", ")", "]"}) ? -1 : 0;
     }
     const std::string name = lower_case(type);
-    if (declarators.empty() || !(contains(name, "barrier") || contains(name, "pipeline_shared_state"))) {
+    if (declarators.empty() || !(name.contains("barrier") || name.contains("pipeline_shared_state"))) {
         return;
     }
     std::string code;
@@ -147,7 +147,7 @@ std::string in_clang_dialect(std::string_view text, bool for_device) {
         const std::size_t end = std::max(slice::scan(text, at).end, at + 1);
         const std::string_view word = text.substr(at, end - at);
         if (word.starts_with("# ")) {
-            in_half_header = contains(word, "/cuda_fp16.hpp\"") || contains(word, "/cuda_bf16.hpp\"");
+            in_half_header = word.contains("/cuda_fp16.hpp\"") || word.contains("/cuda_bf16.hpp\"");
         } else if (in_half_header && one_of(word, {"ptr", "address"}) && recent[0] == "(" && recent[1] == "\"r\"") {
             // These two headers take every Windows compiler but MSVC to have 32-bit pointers.
             edits[offset_in(text, {Kind::Literal, recent[1]})] = {recent[1].size(), "\"l\""};

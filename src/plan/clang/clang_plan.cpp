@@ -55,7 +55,7 @@ Words optimiser_options(const Step& cicc) {
 /// Clang names things after its input file, so it reads the preprocessed text under the source's own name.
 Words files_for(const Unit& unit, const std::string& text, const std::string& output) {
     const std::string source = fs::absolute(unit.source).generic_string();
-    if (contains(source, ";")) {
+    if (source.contains(";")) {
         throw Error("the Clang engine cannot compile {}, because its path has a semicolon. Rename it.", source);
     }
     return {"-Xclang", "-remap-file", "-Xclang", source + ";" + text, source, "-o", output};
@@ -179,7 +179,7 @@ public:
     }
 
     /// Returns the start of a command that compiles its output.
-    Words retarget_preprocessor(Step& step, const Step& cicc, const char* side) const {
+    Words retarget_preprocessor(Step& step, const Step& cicc, const std::string& side) const {
         Words common = clang_;
         // This version selects the launch and registration calls, which have not changed since.
         append(common, {side, "--offload-arch=" + replace_all(cicc.value("-arch"), "compute_", "sm_"), "-nocudainc",
@@ -191,7 +191,7 @@ public:
         }
         // nvcc accepts `#pragma unroll(4)`, and a device pass has no use for dllexport.
         append(common,
-               {"-Wno-cuda-compat", contains(side, "device") ? "-Wno-ignored-attributes" : "-Wignored-attributes"});
+               {"-Wno-cuda-compat", side.contains("device") ? "-Wno-ignored-attributes" : "-Wignored-attributes"});
         append(common, {"-isystem", overlay_.string(), "-U__CUDA_ARCH_LIST__"});
         append(common,
                target_ == toolchain::Target::MinGW ? Words{"-isystem", (overlay_ / "mingw").string()} : Words{});
@@ -232,7 +232,7 @@ private:
         const std::string toolkit = value_of(plan_.environment, "INCLUDES");
         Words changed;
         for (const std::string& word : words) {
-            const bool is_toolkit = word.starts_with("-I") && contains(toolkit, '"' + word + '"');
+            const bool is_toolkit = word.starts_with("-I") && toolkit.contains('"' + word + '"');
             append(changed, is_toolkit ? Words{"-isystem", word.substr(2)} : Words{word});
         }
         return changed;

@@ -8,7 +8,7 @@ namespace cukiln::plan {
 namespace {
 
 /// A temporary file's path starts at a drive, or else at the word's value. NVIDIA's tools can open only ASCII names.
-std::string in_work_folder(const std::string& word) {
+std::string moved_to_work_folder(const std::string& word) {
     const std::string_view prefix = temporary_prefix_in(word);
     if (prefix.empty()) {
         return word;
@@ -85,7 +85,7 @@ std::string own_messages_in(std::string_view text) {
 std::optional<Plan> parse_cl_plan(std::string_view text, std::string_view compiler, const Invocation& invocation,
                                   Environment environment, const std::function<std::string(std::string)>& restore) {
     const auto plain = [&](const std::string& word) {
-        return temporary_prefix_in(word).empty() ? unescape_path(restore(word)) : in_work_folder(word);
+        return temporary_prefix_in(word).empty() ? unescape_path(restore(word)) : moved_to_work_folder(word);
     };
     Plan plan = read_plan(text, std::move(environment), [&](std::string_view line, const Environment&) -> ReadStep {
                     if (line.starts_with("erase ")) {

@@ -54,7 +54,7 @@ ReadStep parse_step(std::string_view line, const Substitutions& substitutions) {
     const std::string stub = step.value("--stub_file_name");
     const std::string include = step.value("--include_file_name");
     for (std::string& word : step.words) {
-        word = contains(word, work_folder) || word == stub || word == include ? word : unescape_path(word);
+        word = word.contains(work_folder) || word == stub || word == include ? word : unescape_path(word);
     }
     return step.has(">") || step.has("2>") ? std::nullopt : ReadStep(std::move(step.words));
 }
@@ -162,7 +162,7 @@ std::optional<Plan> ask_for_plan(const std::string& nvcc, const Invocation& invo
     const ProcessResult result = run_without_host_compiler(nvcc, {"--dryrun"}, invocation, for_nvcc);
     if (result.exit_code != 0) {
         const std::string compiler = host_compiler_for_nvcc(invocation, environment);
-        if (contains(result.output.err, "host compiler properties") && !stamp_of(compiler) &&
+        if (result.output.err.contains("host compiler properties") && !stamp_of(compiler) &&
             !search_program(compiler, environment).found) {
             throw Error(
                 "the host compiler {} was not found. Install one (on Debian or Ubuntu: apt install g++), or name "

@@ -6,9 +6,9 @@
 namespace cukiln::plan {
 namespace {
 
-constexpr std::string_view prefix = "_cukiln_char_";
+constexpr std::string_view escape_mark = "_cukiln_char_";
 
-std::string spelling_of(char c) { return formatted("{}{:02x}_", prefix, static_cast<unsigned>(c)); }
+std::string spelling_of(char c) { return formatted("{}{:02x}_", escape_mark, static_cast<unsigned>(c)); }
 
 }  // namespace
 
@@ -22,7 +22,7 @@ std::string escape_path(std::string_view path, std::string_view troublesome) {
 
 std::string unescape_path(std::string_view text) {
     std::string plain(text);
-    for (const char c : contains(text, prefix) ? std::string_view("$\"`\\,") : "") {
+    for (const char c : text.contains(escape_mark) ? std::string_view("$\"`\\,") : "") {
         plain = replace_all(plain, spelling_of(c), std::string(1, c));
     }
     return plain;

@@ -34,7 +34,7 @@ void Inputs::add(const Inputs& more) {
     }
     std::ranges::copy_if(more.files, std::back_inserter(files),
                          [&](const InputFile& file) { return known.insert(file.path).second; });
-    includes.insert(more.includes.begin(), more.includes.end());
+    includes.insert_range(more.includes);
 }
 
 Inputs find_inputs(std::string_view preprocessed) {

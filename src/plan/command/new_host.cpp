@@ -65,8 +65,8 @@ bool is_new_host(const Plan& plan, const toolchain::HostCompiler& compiler) {
                                               : compiler.major_version > newest_gcc;
     const std::string glibc = header_text(compiler, "bits/mathcalls.h");
     const bool clashes =
-        (plan.toolkit < Version{13} && contains(glibc, "(cospi,")) ||
-        (contains(glibc, "(rsqrt,") && !contains(header_text(compiler, "crt/math_functions.h"), "_NV_RSQRT_SPECIFIER"));
+        (plan.toolkit < Version{13} && glibc.contains("(cospi,")) ||
+        (glibc.contains("(rsqrt,") && !header_text(compiler, "crt/math_functions.h").contains("_NV_RSQRT_SPECIFIER"));
     return newest_gcc > 0 && (is_too_new || libstdcxx > newest_gcc || clashes);
 }
 
@@ -119,10 +119,10 @@ std::string advice_on_new_code(const Plan& plan, std::string_view errors) {
     const auto is_sign = [&](std::string_view line) {
         const bool is_builtin = std::ranges::any_of(
             std::array{"\"__builtin_", "\"__is_", "\"__has_", "\"__reference_", "\"_Float", "\"__bf16"},
-            [&](std::string_view name) { return contains(line, name) && contains(line, "is undefined"); });
-        return contains(line, "): error") &&
-               (is_builtin || contains(line, "operator may not be a static member") ||
-                contains(line, "literal operator not found") || (plan.follow_up && contains(line, "/include/c++/")));
+            [&](std::string_view name) { return line.contains(name) && line.contains("is undefined"); });
+        return line.contains("): error") &&
+               (is_builtin || line.contains("operator may not be a static member") ||
+                line.contains("literal operator not found") || (plan.follow_up && line.contains("/include/c++/")));
     };
     if (std::ranges::none_of(split(errors, "\n"), is_sign)) {
         return "";

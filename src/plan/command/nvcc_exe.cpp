@@ -13,7 +13,7 @@ namespace {
 
 /// nvcc reads quotes and a last backslash differently in an option file, and other characters in another encoding.
 bool suits_option_file(const std::string& word) {
-    return !word.empty() && std::ranges::all_of(word, is_ascii) && !contains(word, "\"") && !word.ends_with('\\');
+    return !word.empty() && std::ranges::all_of(word, is_ascii) && !word.contains("\"") && !word.ends_with('\\');
 }
 
 /// Moves what it can into option files, in order. An option stays with the word after it, which may be its value.
@@ -93,7 +93,7 @@ public:
     }
 
     [[nodiscard]] std::string restore(std::string text) const {
-        for (auto item = hidden_.rbegin(); item != hidden_.rend() && contains(text, prefix); ++item) {
+        for (auto item = hidden_.rbegin(); item != hidden_.rend() && text.contains(prefix); ++item) {
             text = replace_all(text, item->first, item->second);
         }
         return text;
@@ -117,7 +117,7 @@ ProcessResult dry_run(const std::string& nvcc, const Invocation& invocation, con
     }
     Words arguments{"--dryrun"};
     for (const std::string& word : invocation.plan_arguments) {
-        const bool is_input = std::ranges::count(inputs, word) > 0 && !passes_on(arguments.back());
+        const bool is_input = std::ranges::contains(inputs, word) && !passes_on(arguments.back());
         arguments.push_back(is_input ? disguise.hide_input(word) : disguise.hide(word));
     }
     return run_with_planner(nvcc, arguments, environment);
@@ -159,7 +159,7 @@ std::optional<Plan> ask_nvcc_exe(const std::string& nvcc, const Invocation& invo
     const ProcessResult result = dry_run(nvcc, invocation, environment, disguise);
     constexpr std::string_view here_line = "#$ _HERE_=";
     const std::string_view text = result.output.err;
-    if (result.exit_code != 0 || !contains(text, here_line)) {
+    if (result.exit_code != 0 || !text.contains(here_line)) {
         return std::nullopt;
     }
     // It prints its own folder in the system's code page.

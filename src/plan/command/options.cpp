@@ -65,7 +65,7 @@ void set_engine(Invocation& to, std::string_view /*name*/, const std::string& va
 
 void set_host_compiler(Invocation& to, std::string_view /*name*/, const std::string& value) {
     to.host_compiler = value;
-    if (contains(fs::path(value).filename().string(), "mingw32")) {
+    if (fs::path(value).filename().string().contains("mingw32")) {
         to.platform.target = toolchain::Target::MinGW;
     }
 }
@@ -200,7 +200,7 @@ void read_words(const Words& words, bool forward, Invocation& to) {
     for (std::size_t at = 0; at < words.size(); ++at) {
         const std::string& word = words[at];
         std::string_view name = std::string_view(word).substr(0, word.find('='));
-        const Option* option = word.starts_with('-') && !contains(name, " ") ? find_option(name) : nullptr;
+        const Option* option = word.starts_with('-') && !name.contains(" ") ? find_option(name) : nullptr;
         std::size_t value_at = name.size() + 1;
         if (option == nullptr && starts_with_any(word, {"-I", "-L", "-D", "-l", "-O"}) &&
             !one_of(word, {"-lineinfo", "-lto"})) {
@@ -276,7 +276,7 @@ void settle_windows_target(Invocation& to, const Environment& environment) {
 }  // namespace
 
 bool passes_on(std::string_view option) {
-    return (option.starts_with("-X") || option.ends_with("-options")) && !contains(option, "=");
+    return (option.starts_with("-X") || option.ends_with("-options")) && !option.contains("=");
 }
 
 std::string host_compiler_for_nvcc(const Invocation& invocation, const Environment& environment) {

@@ -75,7 +75,7 @@ std::optional<Words> split_command(std::string_view line, const Substitutions& s
         } else if (c == '\\' && !line.empty() && (!quoted || is_in(line[0], "$`\"\\"))) {
             words.add(line[0]);
             line.remove_prefix(1);
-        } else if (!quoted && c == '\'' && contains(line, "'")) {
+        } else if (!quoted && c == '\'' && line.contains("'")) {
             words.add(line.substr(0, line.find('\'')));
             line.remove_prefix(line.find('\'') + 1);
         } else if (!quoted && is_in(c, " \t")) {

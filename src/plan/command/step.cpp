@@ -29,7 +29,7 @@ std::string Step::value(std::string_view option) const {
     return "";
 }
 
-bool Step::has(std::string_view option) const { return std::ranges::find(words, option) != words.end(); }
+bool Step::has(std::string_view option) const { return std::ranges::contains(words, option); }
 
 void Step::set(std::string_view option, const std::string& value) {
     for (std::size_t at = 1; at < words.size(); ++at) {

@@ -82,17 +82,17 @@ std::optional<Unit> make_unit(const Plan& plan, const std::vector<StepId>& compi
     }
     unit.source = plan.steps[unit.device_passes[0].preprocess].input();
     unit.back_end = back_end_of(plan, unit.device_passes);
-    unit.steps.insert(unit.steps.end(), unit.back_end.begin(), unit.back_end.end());
+    unit.steps.append_range(unit.back_end);
     if (!host_passes.empty()) {
         unit.host = host_steps(plan, host_passes[0], unit.device_passes);
-        if (!unit.host || std::ranges::count(unit.back_end, unit.host->packer) == 0) {
+        if (!unit.host || !std::ranges::contains(unit.back_end, unit.host->packer)) {
             return std::nullopt;
         }
         unit.steps.push_back(unit.host->compile);
     }
     for (StepId id = 0; id < plan.steps.size(); ++id) {
         if (plan.steps[id].tool == Tool::Dependencies &&
-            std::ranges::count(preprocessors_for(plan, id), unit.device_passes[0].preprocess) > 0) {
+            std::ranges::contains(preprocessors_for(plan, id), unit.device_passes[0].preprocess)) {
             unit.dependencies = id;
             unit.steps.push_back(id);
         }

@@ -11,10 +11,10 @@ std::vector<int> warning_numbers(const Output& output) {
     std::vector<int> numbers;
     for (const std::string_view line : split(output.err, "\n")) {
         constexpr std::string_view tag = "warning #";
-        if (line.starts_with(' ') || line.starts_with("Remark: The warnings can be") || contains(line, ": note #")) {
+        if (line.starts_with(' ') || line.starts_with("Remark: The warnings can be") || line.contains(": note #")) {
             continue;
         }
-        const std::string_view rest = contains(line, tag) ? line.substr(line.find(tag) + tag.size()) : "";
+        const std::string_view rest = line.contains(tag) ? line.substr(line.find(tag) + tag.size()) : "";
         numbers.push_back(leading_number(rest));
     }
     return numbers;
@@ -160,7 +160,7 @@ void DeviceSide::check(exec::JobLog& log) {
 
 // One run over all of the project's code gives the messages in nvcc's order, and at today's lines.
 void DeviceSide::finish(exec::JobLog& log) {
-    if (output_is_old_ || !check_output_.empty() || contains(output.err, slice::stub_body)) {
+    if (output_is_old_ || !check_output_.empty() || output.err.contains(slice::stub_body)) {
         const Step step = check_step("check", comes_from_parser(output) && comes_from_parser(check_output_));
         source.write(source.whole(), false, context_.build.path(step.input()), log);
         output = context_.run(step, log).value_or(ProcessResult{}).output;

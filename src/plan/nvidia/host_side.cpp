@@ -20,7 +20,7 @@ constexpr std::size_t empty_fatbin_size = 16;
 /// A check has no launch stubs, so it finds each kernel that is private to the file undefined.
 bool is_only_about_missing_stubs(const Output& output) {
     return output.out.empty() && std::ranges::all_of(split(output.err, "\n"), [](std::string_view line) {
-               return line.starts_with(' ') || contains(line, "used but never defined");
+               return line.starts_with(' ') || line.contains("used but never defined");
            });
 }
 
@@ -233,7 +233,7 @@ std::string HostSide::messages_key(const std::string& stub, const Output& messag
     key.add("positions", positions_).add("stub", stub);
     key.add("language", compiler_variables(context_.build.plan.environment, false));
     for (const InputFile& file : source_.inputs.files) {
-        const std::string text = contains(messages.err, file.path) ? try_read_file(file.path).value_or("") : "";
+        const std::string text = messages.err.contains(file.path) ? try_read_file(file.path).value_or("") : "";
         std::size_t number = 0;
         for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {
             end = std::min(text.find('\n', at), text.size());

@@ -78,9 +78,9 @@ std::vector<preprocess::Folder> folders_of(const toolchain::HostCompiler& compil
     std::vector<preprocess::Folder> folders;
     for (const std::string& path : compiler.folders) {
         const bool is_users = (folders.empty() || folders.back().owner == Owner::User) &&
-                              std::ranges::count(user_folders, path) > 0 &&
-                              !contains(report, formatted("directory \"{}\"\n  as it is a non-system", path));
-        const bool is_libstdcxx = contains(path + "/", "/c++/") && !contains(report, "-isystem " + path + " ");
+                              std::ranges::contains(user_folders, path) &&
+                              !report.contains(formatted("directory \"{}\"\n  as it is a non-system", path));
+        const bool is_libstdcxx = (path + "/").contains("/c++/") && !report.contains("-isystem " + path + " ");
         folders.push_back({path, is_users ? Owner::User : is_libstdcxx ? Owner::System : of_c_headers});
     }
     return folders;
@@ -103,7 +103,7 @@ bool has_hidden_options(std::string_view report, const Options& options) {
     const std::size_t proper = std::min(report.find(" -E -quiet "), report.size());
     const std::string_view command = report.substr(proper, report.find('\n', proper) - proper);
     const auto is_hidden = [&](std::string_view word) {
-        return may_change_preprocessing(word) && std::ranges::count(options.for_probe, word) == 0;
+        return may_change_preprocessing(word) && !std::ranges::contains(options.for_probe, word);
     };
     return command.empty() || count_of(command, " -I ") != options.user_folders.size() ||
            std::ranges::any_of(split(command, " \""), is_hidden);
@@ -122,8 +122,8 @@ std::string run(const Build& build, const toolchain::HostCompiler& compiler, con
     }
     const std::string scratch = step.output() + ".probe";
     setup.probe = predefined_macros(build, options.for_probe, scratch, log);
-    setup.folders = folders_of(compiler, options.user_folders,
-                               contains(setup.probe, "\" 1 3 4\n") ? Owner::SystemC : Owner::System);
+    setup.folders =
+        folders_of(compiler, options.user_folders, setup.probe.contains("\" 1 3 4\n") ? Owner::SystemC : Owner::System);
     GccAnswers answers(build, options.for_questions, scratch, log);
     setup.ask = [&](const std::string& question, std::string_view text) { return answers.to(question, text); };
     setup.is_cancelled = interrupted;

@@ -25,7 +25,7 @@ enum Field : std::uint8_t { text_field, macros_field, names_field, observations_
 /// The lines from the marker that enters a file whose name ends so, up to the one that leaves it.
 std::string_view stretch_of(std::string_view text, std::string_view ending) {
     const std::size_t first = text.rfind('\n', text.find(formatted("{}\" 1", ending)));
-    if (!contains(text, formatted("{}\" 1", ending)) || first == std::string_view::npos) {
+    if (!text.contains(formatted("{}\" 1", ending)) || first == std::string_view::npos) {
         return {};
     }
     int depth = 0;
@@ -59,7 +59,7 @@ void part_macros(std::string_view both, std::string& text, std::string& macros) 
 
 /// State that #define lines cannot carry.
 bool has_hidden_state(std::string_view source) {
-    return contains(source, "__COUNTER__") || contains(source, "pragma once") || contains(source, "__BASE_FILE__");
+    return source.contains("__COUNTER__") || source.contains("pragma once") || source.contains("__BASE_FILE__");
 }
 
 /// The step with `macros` in the header's place.

@@ -79,14 +79,14 @@ std::vector<Index> CleanRecord::find_unchecked(slice::Slicer& slicer, bool all_b
 void CleanRecord::commit(const Output& messages) const {
     const std::string text = messages.out + messages.err;
     // A template's messages come once, and name only the first of its users.
-    if (contains(text, "instantiation") || contains(text, "note")) {
+    if (text.contains("instantiation") || text.contains("note")) {
         return;
     }
     for (const Update& update : updates_) {
         // Tools spell other characters each in their own way.
         const bool is_plain =
             std::ranges::all_of(update.file, [](char c) { return c >= ' ' && c <= '~' && c != '\\'; });
-        if (store_ && (text.empty() || (is_plain && !contains(text, update.file)))) {
+        if (store_ && (text.empty() || (is_plain && !text.contains(update.file)))) {
             store_->put(update.key, update.digests);
         }
     }

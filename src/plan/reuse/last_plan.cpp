@@ -4,6 +4,7 @@
 #include "plan/reuse/last_plan.hpp"
 
 #include "plan/reuse/lookups.hpp"
+#include "toolchain/nvcc.hpp"
 
 namespace cukiln::plan {
 
@@ -45,11 +46,13 @@ std::optional<LastPlan::Recalled> LastPlan::recall() {
 }
 
 void LastPlan::keep(const std::string& nvcc, const Build& build, const cache::Observations& tools) const {
-    // A script in nvcc's place could choose its toolkit by anything.
+    // A script or another program in nvcc's place could choose its toolkit by anything.
     std::error_code ignored;
-    if (!is_current_ && !build.invocation.uses_clang() && build.compiler && !build.plan.dry_run.empty() &&
-        tools.spoiled().empty() &&
-        fs::equivalent(nvcc, value_of(build.plan.environment, "_HERE_") + "/nvcc", ignored)) {
+    const bool is_nvidias =
+        !toolchain::is_script(nvcc) &&
+        fs::equivalent(fs::path(nvcc).parent_path(), value_of(build.plan.environment, "_HERE_"), ignored);
+    if (is_nvidias && !is_current_ && !build.invocation.uses_clang() && build.compiler && !build.plan.dry_run.empty() &&
+        tools.spoiled().empty()) {
         store_.put(key_, cache::Fields{circumstances_, tools.serialize(), build.plan.dry_run,
                                        build.compiler->description.hex()});
     }

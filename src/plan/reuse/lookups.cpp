@@ -33,7 +33,7 @@ Words conditions_and_macros(std::string_view text, bool& embeds) {
             line += part.substr(0, part.size() - (continues ? 1 : 0));
             const std::size_t comment = line.rfind("/*");
             continues |=
-                comment != std::string::npos && line.find("*/", comment) == std::string::npos && !contains(line, "\"");
+                comment != std::string::npos && line.find("*/", comment) == std::string::npos && !line.contains("\"");
         }
         --at;
     }
@@ -137,9 +137,9 @@ private:
         const std::string_view argument = is_call ? line.substr(skip_blanks(line, paren + 1)) : "";
         const std::string_view word = argument.substr(0, skip_name(argument, 0));
         const bool passes_on =
-            std::ranges::count(macro.parameters, word) > 0 && trim(argument.substr(word.size())).starts_with(')');
+            std::ranges::contains(macro.parameters, word) && trim(argument.substr(word.size())).starts_with(')');
         if (passes_on || (!is_call && !macro.name.empty())) {
-            if (std::ranges::count(askers, macro.name) == 0) {
+            if (!std::ranges::contains(askers, macro.name)) {
                 askers.push_back(macro.name);
             }
             return;
@@ -148,7 +148,7 @@ private:
         const std::size_t close =
             is_quoted || argument.starts_with('<') ? argument.find(is_quoted ? '"' : '>', 1) : std::string_view::npos;
         if (close != std::string_view::npos && (is_quoted || macro.parameters.empty()) &&
-            !contains(line, "__has_embed")) {
+            !line.contains("__has_embed")) {
             ask(std::string(argument.substr(1, close - 1)), is_quoted);
         } else if (is_call) {
             observations_.spoil(formatted("cukiln cannot tell which file this asks about: {}", line));

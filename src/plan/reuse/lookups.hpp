@@ -30,7 +30,7 @@ inline constexpr std::string_view assembly = "its inline assembly reads a file";
 }  // namespace hidden_inputs
 
 inline bool assembly_reads_files(std::string_view code) {
-    return contains(code, ".incbin") || contains(code, ".include");
+    return code.contains(".incbin") || code.contains(".include");
 }
 
 /// Whether preprocessed text has a string that may have come from `__DATE__`, `__TIME__` or `__TIMESTAMP__`.

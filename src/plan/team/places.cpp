@@ -65,7 +65,7 @@ std::string Places::local(std::string_view text, Spelling spelling) const {
 }
 
 Places::Set Places::named_in(std::string_view code) const {
-    if (contains(code, "__builtin_FILE") || contains(code, "__builtin_source_location")) {
+    if (code.contains("__builtin_FILE") || code.contains("__builtin_source_location")) {
         return all;
     }
     Set places = 0;

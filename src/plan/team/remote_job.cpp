@@ -46,7 +46,7 @@ constexpr auto grammars = std::to_array<Grammar>({
 });
 
 bool is_plain_word(std::string_view word) {
-    return std::ranges::all_of(word, [](char c) { return slice::in_name(c) || contains("=+-,.", {&c, 1}); });
+    return std::ranges::all_of(word, [](char c) { return slice::in_name(c) || std::string_view("=+-,.").contains(c); });
 }
 
 bool is_listed(std::string_view list, std::string_view word) {
@@ -57,8 +57,8 @@ bool is_listed(std::string_view list, std::string_view word) {
 }
 
 bool is_in_work_folder(std::string_view path) {
-    return path.starts_with(formatted("{}/", work_folder)) && !contains(path, "/..") && !contains(path, "\"") &&
-           !contains(path, ",");
+    return path.starts_with(formatted("{}/", work_folder)) && !path.contains("/..") && !path.contains("\"") &&
+           !path.contains(",");
 }
 
 /// gcc, g++-13, x86_64-conda-linux-gnu-c++ and the like.

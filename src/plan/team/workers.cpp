@@ -96,7 +96,7 @@ cache::Fields send(const Build& build, const std::string& job, const std::string
                : cache::Fields{"failed",
                                first.empty()
                                    ? "it stopped in the middle of a job"
-                                   : std::string(first.substr(contains(first, ": ") ? first.find(": ") + 2 : 0))};
+                                   : std::string(first.substr(first.contains(": ") ? first.find(": ") + 2 : 0))};
 }
 
 }  // namespace
