@@ -1,5 +1,6 @@
 import ctypes
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -46,6 +47,12 @@ if subprocess.run(["nvcc", "-E", "-x", "cu", os.devnull], capture_output=True, c
     os.environ["NVCC_CCBIN"] = OLD_GCC
 
 
+def bare_nvcc():
+    """NVIDIA's own program, as what is named nvcc may be a script that starts it."""
+    plan = subprocess.run(["nvcc", "--dryrun", "-cubin", "a.ptx"], capture_output=True, text=True, check=True).stderr
+    return max(Path(re.search("_HERE_=(.*)", plan)[1]).glob("nvcc*"), key=lambda path: path.stat().st_size)
+
+
 def needs_program(name):
     return pytest.mark.skipif(not shutil.which(name), reason=f"needs {name}")
 
@@ -90,6 +97,11 @@ class Project:
 
     def nvcc(self, *arguments, **options):
         return self.run("nvcc", *arguments, **options)
+
+    def use_bare_nvcc(self):
+        """With its default host compiler, which a script might override."""
+        self.environment["CUKILN_NVCC"] = str(bare_nvcc())
+        self.environment.pop("NVCC_CCBIN", None)
 
     def cukiln(self, *arguments, **options):
         return self.run(DROP_IN, *arguments, **options)

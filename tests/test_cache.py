@@ -1,7 +1,7 @@
 """An edit rebuilds what it changed, and nothing else."""
 
 import pytest
-from conftest import CUKILN, HELLO, needs_gpu
+from conftest import CUKILN, HELLO, OLD_GCC, needs_gpu
 
 SOURCE = """#include <cstdio>
 #include "shared.h"
@@ -169,7 +169,7 @@ def test_a_large_header_library_is_read_once_in_each_pass(project):
     project.assert_same("a.o", "ours.o")
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang++"])
+@pytest.mark.parametrize("compiler", [OLD_GCC, "clang++"])
 def test_files_share_their_headers_checks_and_clangs_preamble(project, compiler):
     project.environment["NVCC_APPEND_FLAGS"] = f"-ccbin {compiler}"
     project.write("shared.h", "inline int unused() { return 1; }\n")
@@ -177,7 +177,7 @@ def test_files_share_their_headers_checks_and_clangs_preamble(project, compiler)
         project.write(f"{name}/{name}.cu", '#include "../shared.h"\n' + HELLO)
         times = project.cukiln("-c", f"{name}/{name}.cu", f"-I{name}", "-MD", "-O2", "--cukiln-times").stderr
         assert (tool_milliseconds(times, "check unused") == 0) == (name != "a")
-        assert ("preamble reused" in times) == (name != "a" and compiler != "gcc")
+        assert ("preamble reused" in times) == (name != "a" and compiler != OLD_GCC)
     dependencies = project.read("c.d")
     project.build("-c", "c/c.cu", "-Ic", "-O2", "-o", "uncached.o", "--cukiln-no-cache")
     assert project.read("c.o") == project.read("uncached.o")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 from conftest import BIN, CUKILN, HAS_GPU, HELLO, MINGW, needs_gpu, needs_program
@@ -33,12 +34,17 @@ def inspect(project, *arguments):
     return json.loads(project.run(CUKILN, "inspect", "--json", *arguments).stdout)
 
 
+def test_report_names_the_host_compiler_that_nvcc_really_starts(project):
+    project.use_bare_nvcc()
+    assert f", {shutil.which('gcc')}\n               (nvcc's default" in project.run(CUKILN, "doctor").stdout
+    script = f'#!/bin/sh\nNVCC_CCBIN=clang++-22 exec "{project.environment["CUKILN_NVCC"]}" "$@"\n'
+    report = project.run(CUKILN, "doctor", env={"CUKILN_NVCC": project.write("nvcc", script, executable=True)}).stdout
+    assert re.search(r"clang version 22.*\n +\(chosen by the script", report)
+
+
 def test_report_says_what_is_used_and_why(project):
     report = project.run(CUKILN, "doctor").stdout
-    assert re.search(
-        r"toolkit +CUDA 1\d\.\d, .*nvcc\n +\(the first nvcc on PATH\)\nhost compiler +gcc .*\n +\(nvcc's default",
-        report,
-    )
+    assert re.search(r"toolkit +CUDA 1\d\.\d, .*nvcc\n +\(the first nvcc on PATH\)\nhost compiler ", report)
     assert (
         re.search(r"driver +\d+\..*, for CUDA 1\d\.\d\nGPU +.*, sm_\d+" if HAS_GPU else "driver +none", report)
         and "These fit" in report

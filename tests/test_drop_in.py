@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from conftest import CUKILN, DROP_IN, HELLO
+from conftest import CUKILN, DROP_IN, HELLO, OLD_GCC
 
 LIBRARY = """namespace { __device__ int calls; }
 __device__ int twice(int n) { return 2 * n + calls++; }
@@ -230,7 +230,7 @@ def test_no_slice_matches_nvcc(project):
 
 def test_verify_finds_a_difference(project):
     # The host compiler gives each build another constant, as a slicing fault might.
-    project.write("gcc", '#!/bin/sh\nexec gcc -DVALUE=$$ "$@"\n', executable=True)
+    project.write("gcc", f'#!/bin/sh\nexec {OLD_GCC} -DVALUE=$$ "$@"\n', executable=True)
     project.write("a.cu", "__global__ void k(int* p) { *p = VALUE; }\n")
     result = project.cukiln("-c", "a.cu", "-ccbin", project / "gcc", "--cukiln-verify", check=False)
     assert result.returncode == 1

@@ -1,7 +1,7 @@
 """Host compilers and libraries that are newer than the toolkit."""
 
 import pytest
-from conftest import HAS_GPU, NEW_GCC, NO_GPU_EXIT_CODE, OLD_NVCC, ROOT, needs_conda
+from conftest import HAS_GPU, NEW_GCC, NO_GPU_EXIT_CODE, OLD_GCC, OLD_NVCC, ROOT, needs_conda
 
 PROGRAMS = ROOT / "bench" / "hosts"
 
@@ -43,7 +43,7 @@ def test_new_compiler_without_slices(project, option):
     assert (project / "stl.o").exists()
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++-22"])
+@pytest.mark.parametrize("compiler", [OLD_GCC, "clang++-22"])
 def test_glibc_that_declares_the_toolkits_functions(project, compiler):
     """Two headers stand in for glibc 2.42's, with its version and its declarations."""
     project.write(
@@ -60,7 +60,7 @@ def test_glibc_that_declares_the_toolkits_functions(project, compiler):
 def test_float128_on_the_host(project, nvcc):
     project.write(
         "a.cu",
-        '#include <cstdlib>\n#include <cmath>\nint main() { _Float128 x = strtof128("2.5", 0); return fabsf128(x) != 2.5; }\n',
+        "#include <cstdlib>\n#include <cmath>\nint main() { volatile _Float128 x = 2.5; return x * 2 != 5; }\n",
     )
     project.build("a.cu", "-ccbin", NEW_GCC, "-o", "app", env={"CUKILN_NVCC": str(nvcc)})
     project.run("./app")

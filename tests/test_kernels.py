@@ -69,7 +69,7 @@ def test_mingw_links_it(every, execute, library):
 def test_clang_cl_links_it_in_each_runtime_mode(every, execute, mode, library):
     """Microsoft's runtime cannot be had. The program links with none at all, so the library needs and names none."""
     clang_cl, kernel32 = (
-        ["clang-22", "--driver-mode=cl"],
+        ["clang-22", "--driver-mode=cl", "--no-default-config"],
         every.run(MINGW, "-print-file-name=libkernel32.a").stdout.strip(),
     )
     every.write(

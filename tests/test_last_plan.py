@@ -1,8 +1,5 @@
 """A build after an edit uses the last dry run, unless nvcc might now plan something else."""
 
-import re
-from pathlib import Path
-
 import pytest
 from conftest import DROP_IN, HELLO, OLD_GCC
 
@@ -15,10 +12,8 @@ def dry_runs_after_an_edit(project, number, *options, **variables):
 
 @pytest.fixture
 def built(project):
-    """With nvcc's own file, as what is on PATH may be a script."""
-    folder = Path(re.search(r"_HERE_=(.*)", project.nvcc("--dryrun", "-c", "a.cu").stderr)[1])
-    nvcc = max(folder.glob("nvcc*"), key=lambda path: path.stat().st_size)
-    project.environment.update(CUKILN_NVCC=str(nvcc), NVCC_CCBIN=OLD_GCC)
+    project.use_bare_nvcc()
+    project.environment["NVCC_CCBIN"] = OLD_GCC
     assert dry_runs_after_an_edit(project, 0) == 1
     return project
 

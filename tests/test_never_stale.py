@@ -144,6 +144,7 @@ def test_a_compiler_replaced_in_place(project):
 
 
 def test_a_new_compiler_earlier_on_the_path(project):
+    project.use_bare_nvcc()
     project.write("a.cu", printing("char(-1)"))
     path = {"PATH": f"{project / 'bin'}:{os.environ['PATH']}"}
     assert result(project, env=path) == "-1"
@@ -277,7 +278,7 @@ def test_the_cache_is_private(project):
 def test_a_cpp_file_sees_a_shadowing_header_and_a_precompiled_one(project):
     project.write("second/value.h", "#define VALUE 1\n")
     project.write("a.cpp", '#include "value.h"\n#include <cstdio>\nint main() { printf("%d", VALUE); }\n')
-    arguments = ["-c", "a.cpp", "-Ifirst", "-Isecond"]
+    arguments = ["-c", "a.cpp", "-Ifirst", "-Isecond", "-ccbin", "g++"]
     project.build(*arguments)
     assert project.build(*arguments) == set()
     project.write("first/value.h", "#define VALUE 2\n")

@@ -9,7 +9,7 @@ import random_macros
 from conftest import BIN, HELLO, NEW_GCC, OLD_GCC, ROOT
 
 COMPILERS = [OLD_GCC, NEW_GCC]
-each_gcc = pytest.mark.parametrize("compiler", COMPILERS, ids=["gcc", "gcc 16"])
+each_gcc = pytest.mark.parametrize("compiler", COMPILERS, ids=["old gcc", "gcc 16"])
 
 
 def verdicts(project, command, *files):
@@ -61,6 +61,24 @@ def test_search_guards_and_once(project, compiler):
     project.write("a.cc", "".join(f"#include {name}\n" for name in names * 2) + "FROM_SYSTEM\n")
     for more in (["-Iuser"], ["-dI", "-I", "user/", "-Isystem", "-Imissing"]):
         assert verdicts(project, [compiler, *more, "-isystem", "system", "-include", "forced.h"], "a.cc") == ["same"]
+
+
+@each_gcc
+def test_pragmas_in_forced_headers(project, compiler):
+    project.write("once.h", "#pragma once\nint once;\n")
+    project.write("system.h", '// c\n#pragma GCC system_header\n#define ONE 1\nint system;\n#include "beside.h"\n')
+    project.write("beside.h", "int beside;\n")
+    project.write("a.cc", '#include "once.h"\nint a = ONE;\n')
+    forced = ["-include", "once.h", "-include", "system.h", "-include", "once.h"]
+    assert verdicts(project, [compiler, *forced], "a.cc") == ["same"]
+
+
+def test_real_headers_behind_the_overlay_for_a_new_host(project):
+    overlay = ["-std=c++17", "-include", ROOT / "overlay/nvidia/new_host.h"]
+    sources = [ROOT / "bench/corpus" / f"{name}.cu" for name in ("stl", "thrust")]
+    line = next(line for line in project.nvcc("-c", sources[0], "--dryrun").stderr.splitlines() if " -E " in line)
+    words = [word for word in shlex.split(line)[2:-3] if word != "-E"]
+    assert verdicts(project, [NEW_GCC, *overlay, *words], *sources) == ["same"] * 2
 
 
 LEFT_TO_GCC = [

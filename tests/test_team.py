@@ -11,7 +11,7 @@ import tempfile
 import time
 
 import pytest
-from conftest import BIN, Project
+from conftest import BIN, Project, bare_nvcc
 
 SOURCE = """#include <cstdio>
 #include "factor.h"
@@ -202,8 +202,10 @@ def test_warnings_name_the_users_own_files(checkout, server):
 
 
 def test_another_compiler_shares_no_object(checkout, server):
-    build(checkout("first", REMOTE_CACHE=server.url), check=False)
-    second = checkout("second", REMOTE_CACHE=server.url)
+    first, second = (checkout(name, REMOTE_CACHE=server.url) for name in ("first", "second"))
+    first.use_bare_nvcc()
+    second.use_bare_nvcc()
+    build(first, check=False)
     second.write("bin/gcc", f'#!/bin/sh\nexec {shutil.which("gcc")} -fstack-protector-all "$@"\n', executable=True)
     second.environment["PATH"] = f"{second / 'bin'}:{second.environment['PATH']}"
     assert build(second)[0] == {"shared command", "host compile"}
@@ -365,6 +367,13 @@ def test_a_worker_that_fails(client, worker, script, words):
     assert_one_notice(client(worker(script) if script else f"127.0.0.1:{free_port()}"), words)
 
 
+def test_a_worker_finds_the_clients_compiler_behind_another(client, worker):
+    script = """other=$(mktemp -d); printf '#!/bin/sh\\nexec clang++ "$@"' >"$other/g++"; chmod +x "$other/g++"
+PATH=$other:$PATH exec "$(dirname "$0")/real" "$@\""""
+    user = client(worker(script))
+    assert build(user, "-ccbin", "g++")[1] == [] and "host compile" in on_workers(user)
+
+
 def test_a_worker_whose_nvcc_is_a_script(client, worker):
     script = f"""nvcc=$(dirname "$0")/nvcc.$$; printf '#!/bin/sh\\nexec {shutil.which("nvcc")} "$@"' >"$nvcc"; chmod +x "$nvcc"
 CUKILN_NVCC=$nvcc exec "$(dirname "$0")/real" "$@\""""
@@ -374,9 +383,9 @@ CUKILN_NVCC=$nvcc exec "$(dirname "$0")/real" "$@\""""
 
 @pytest.mark.parametrize(("name", "words"), [("nvcc", "it has another"), ("ptxas", "its nvcc does not work")])
 def test_a_worker_with_another_toolkit(client, worker, name, words):
-    plan = subprocess.run(["nvcc", "--dryrun", "-cubin", "a.ptx"], capture_output=True, text=True, check=True).stderr
-    real = re.search("_HERE_=(.*)", plan)[1]
-    script = f"""root=$(dirname "$0")/$$; mkdir -p "$root/bin" "$root/nvvm/bin"; cp {real}/nvcc {real}/nvcc.profile "$root/bin"
+    real = bare_nvcc()
+    script = f"""root=$(dirname "$0")/$$; mkdir -p "$root/bin" "$root/nvvm/bin"
+cp {real} "$root/bin/nvcc"; cp {real.parent}/nvcc.profile "$root/bin"
 for tool in bin/ptxas bin/cudafe++ nvvm/bin/cicc; do cp /bin/true "$root/$tool"; done
 CUKILN_NVCC=$root/bin/{name} exec "$(dirname "$0")/real" "$@\""""
     user = client(worker(script))

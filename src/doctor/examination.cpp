@@ -32,7 +32,8 @@ std::string why_toolkit(const package::Toolkit& toolkit, const package::Choices&
                                         : "the newest that `cukiln sdk` has fetched";
 }
 
-Part host_compiler_of(const plan::Invocation& invocation, const Environment& environment) {
+Part host_compiler_of(const plan::Invocation& invocation, const package::Toolkit& toolkit,
+                      const Environment& environment) {
     const std::string variable = value_of(environment, "NVCC_CCBIN");
     const std::string why = !invocation.host_compiler.empty() ? "named by -ccbin"
                             : !variable.empty()               ? "named by NVCC_CCBIN"
@@ -41,14 +42,24 @@ Part host_compiler_of(const plan::Invocation& invocation, const Environment& env
         return {"host compiler", "MSVC " + invocation.host_compiler,
                 why.empty() ? "the newest Visual Studio, unless one is on PATH" : why};
     }
-    const std::string name = invocation.uses_clang() ? toolchain::find_clang(invocation.host_compiler, environment)
-                                                     : plan::host_compiler_for_nvcc(invocation, environment);
-    const std::string version = run_process({name, "--version"}, environment).output.out;
-    return {"host compiler",
-            formatted("{}, {}", trim(version.substr(0, version.find('\n'))), search_program(name, environment).path()),
-            invocation.uses_clang() ? "the Clang engine's, which Windows targets and --engine clang use"
-            : why.empty()           ? "nvcc's default, the first gcc on PATH"
-                                    : why};
+    const auto described = [&](const std::string& name) {
+        const std::string version = run_process({name, "--version"}, environment).output.out;
+        return formatted("{}, {}", trim(version.substr(0, version.find('\n'))),
+                         search_program(name, environment).path());
+    };
+    if (invocation.uses_clang()) {
+        return {"host compiler", described(toolchain::find_clang(invocation.host_compiler, environment)),
+                "the Clang engine's, which Windows targets and --engine clang use"};
+    }
+    const std::string expected =
+        search_program(plan::host_compiler_for_nvcc(invocation, environment), environment).path();
+    std::error_code ignored;
+    const bool is_expected =
+        fs::equivalent(expected, search_program(toolkit.host_compiler, environment).path(), ignored);
+    return {"host compiler", described(toolkit.host_compiler),
+            !is_expected  ? "chosen by the script in nvcc's place, or by nvcc.profile"
+            : why.empty() ? "nvcc's default, the first gcc on PATH"
+                          : why};
 }
 
 void check_fit(Examination& examination, const package::Toolkit& toolkit, const Environment& environment) {
@@ -91,9 +102,9 @@ void examine_gpus(Examination& examination, const Environment& environment) {
         if (const std::vector<std::string_view> fields = split(line, ","); fields.size() > 2) {
             const int architecture = leading_number(replace_all(trim(fields[1]), ".", ""));
             examination.parts.push_back({"GPU", formatted("{}, sm_{}", trim(fields[2]), architecture)});
-            examination.machine.gpus.insert(examination.machine.gpus.end(),
-                                            !std::ranges::contains(examination.machine.gpus, architecture) ? 1 : 0,
-                                            architecture);
+            if (!std::ranges::contains(examination.machine.gpus, architecture)) {
+                examination.machine.gpus.push_back(architecture);
+            }
         }
     }
 }
@@ -113,7 +124,7 @@ void examine_tools(Examination& examination, const package::Choices& choices, co
             examination.parts.begin(),
             {{"toolkit", formatted("CUDA {}, {}", toolchain::text_of(toolkit.version), toolkit.nvcc),
               why_toolkit(toolkit, choices, environment)},
-             host_compiler_of(request.invocation, environment)});
+             host_compiler_of(request.invocation, toolkit, environment)});
         check_fit(examination, toolkit, environment);
         package::Workshop workshop(request, environment);
         if (const plan::StepResult result = workshop.nvcc("-c", request.sources.at(0), source + ".o");

@@ -41,9 +41,12 @@ Toolkit find_toolkit(const std::string& named, const plan::Invocation& invocatio
         throw Error("{} does not work here:\n{}", nvcc, plan::refusal_of(nvcc, question, environment).output.err);
     }
     const Environment& profile = plan->environment;
-    return {nvcc, plan->toolkit, value_of(profile, "_HERE_"),
+    return {nvcc,
+            plan->toolkit,
+            value_of(profile, "_HERE_"),
             plan::folders_in(value_of(profile, "INCLUDES") + " " + value_of(profile, "SYSTEM_INCLUDES")),
-            plan::folders_in(value_of(profile, "LIBRARIES"))};
+            plan::folders_in(value_of(profile, "LIBRARIES")),
+            plan->steps[0].words[0]};
 }
 
 }  // namespace cukiln::package

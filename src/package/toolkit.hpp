@@ -13,6 +13,7 @@ struct Toolkit {
     fs::path programs;
     Words include_folders;
     Words library_folders;
+    std::string host_compiler = {};  ///< The one that nvcc would start.
 };
 
 std::string nvcc_named(const std::string& named, const Environment& environment);

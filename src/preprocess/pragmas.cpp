@@ -90,9 +90,9 @@ void Reader::obey_own_pragma(std::span<const Token> words) {
             }
             symbols_[operand.name].is_poisoned = true;
         }
-    } else if (name == "once" && operands.empty() && files_.size() > 1) {
+    } else if (name == "once" && operands.empty() && is_in_header()) {
         headers_.mark_once(*file().header);
-    } else if (name == "system_header" && operands.empty() && files_.size() > 1) {
+    } else if (name == "system_header" && operands.empty() && is_in_header()) {
         symbols_.owner = file().owner = Owner::System;
         writer_.mark(place_at(lexer().line() + 1));
     } else if (name.ends_with("_macro") && operands.size() == 3 && operands[0].is('(') && operands[2].is(')')) {

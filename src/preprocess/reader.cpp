@@ -116,6 +116,7 @@ std::string Reader::run() && {
 }
 
 void Reader::write_whole(Header& header, bool is_main) {
+    has_reached_source_ = is_main;
     if (is_main) {
         if (!headers_.open(header)) {
             throw Error("a source that is its own header");

@@ -43,6 +43,7 @@ private:
 
     File& file() { return files_.back(); }
     Lexer& lexer() { return file().lexer; }
+    [[nodiscard]] bool is_in_header() const { return files_.size() > 1 || !has_reached_source_; }
     Place place_at(std::uint32_t line, std::uint16_t column = 0) {
         return {file().header->path, line, file().owner, column};
     }
@@ -82,6 +83,7 @@ private:
     Writer writer_;
     std::deque<File> files_;
     std::multimap<slice::NameId, const Macro*> pushed_macros_;
+    bool has_reached_source_ = false;  ///< The headers of `-include` come before it.
     bool is_in_line_ = false;
     bool is_in_directive_ = false;
     bool has_looked_past_line_ = false;

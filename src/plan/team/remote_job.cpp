@@ -75,18 +75,28 @@ Tool tool_named(std::string_view name) {
                                 : Tool::Other;
 }
 
-/// Sets the step's program to this machine's, and returns what `RemoteJob::tools` has to be.
-std::string use_own_tools(Step& step, Environment& environment) {
+/// Points the step at the first compiler of its name on PATH that is the client's, byte for byte.
+bool use_same_compiler(Step& step, const Environment& environment, std::string_view wanted) {
     const std::optional<cache::Store> store = cache::Store::open(environment);
-    if (step.tool == Tool::HostCompiler) {
-        std::string identities;
+    for (const std::string& folder : path_folders(environment)) {
+        const std::string path = formatted("{}/{}", folder, step.words[0]);
         const std::optional<toolchain::HostCompiler> compiler =
-            toolchain::probe_host_compiler({step.words[0], "-E", "-x", "c++"}, environment);
+            is_program(path) ? toolchain::probe_host_compiler({path, "-E", "-x", "c++"}, environment) : std::nullopt;
+        std::string identities;
         for (const std::string& program : compiler ? compiler->programs : Words{}) {
             identities += content_identity(program, store);
         }
-        return identities;
+        if (compiler && identities == wanted) {
+            step.words[0] = path;
+            return true;
+        }
     }
+    return false;
+}
+
+/// Points the step and the environment at this machine's toolkit. False if its tool is not the client's.
+bool use_same_toolkit(Step& step, Environment& environment, std::string_view wanted) {
+    const std::optional<cache::Store> store = cache::Store::open(environment);
     // Only nvcc knows where its tools are: what is on PATH may be a script that starts it, as on Debian.
     Invocation question;
     question.plan_arguments = {"-cubin", "any.ptx"};
@@ -96,7 +106,7 @@ std::string use_own_tools(Step& step, Environment& environment) {
     }
     environment = plan->environment;
     step.words[0] = search_program(step.words[0], environment).path();
-    return content_identity(step.words[0], store) + content_identity(plan->libdevice(), store);
+    return content_identity(step.words[0], store) + content_identity(plan->libdevice(), store) == wanted;
 }
 
 cache::Fields run_job(RemoteJob job, Environment environment) {
@@ -109,7 +119,9 @@ cache::Fields run_job(RemoteJob job, Environment environment) {
         (step.tool == Tool::HostCompiler && std::ranges::any_of(job.files, assembly_reads_files))) {
         throw Error("it does not run this command");
     }
-    if (const std::string name = step.words[0]; use_own_tools(step, environment) != job.tools) {
+    if (const std::string name = step.words[0];
+        !(step.tool == Tool::HostCompiler ? use_same_compiler(step, environment, job.tools)
+                                          : use_same_toolkit(step, environment, job.tools))) {
         throw Error("it has another {}", name);
     }
     const TemporaryFolder work(temporary_root(environment));
