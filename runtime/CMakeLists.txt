@@ -31,7 +31,7 @@ else()
   set_target_properties(libcukiln PROPERTIES SOVERSION 0 CXX_VISIBILITY_PRESET default)
 endif()
 foreach(header IN LISTS headers)
-  get_filename_component(name "${header}" NAME)
+  cmake_path(GET header FILENAME name)
   configure_file("${header}" "${PROJECT_BINARY_DIR}/include/cukiln/${name}" COPYONLY)
 endforeach()
 

@@ -98,7 +98,7 @@ Json kernels_of(const std::string& name, const std::vector<Binary>& binaries, co
 
 std::string size_text(const Json& bytes) {
     const double size = bytes.get<double>();
-    return size < 1e4   ? formatted("{} B", size)
+    return size < 1e4   ? formatted("{:.0f} B", size)
            : size < 1e7 ? formatted("{:.0f} KB", size / 1e3)
                         : formatted("{:.0f} MB", size / 1e6);
 }

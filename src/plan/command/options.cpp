@@ -79,7 +79,7 @@ void set_jobs(Invocation& to, std::string_view name, const std::string& value) {
 
 // An option of nvcc's is listed if cukiln acts on it, or if it takes a value that must not be mistaken for an option or
 // a file.
-constexpr auto options = std::to_array<Option>({
+constexpr auto option_table = std::to_array<Option>({
     {"--cukiln-verify", Takes::Nothing, set<&Invocation::verify, true>,
      "also run plain nvcc, and fail if GPU code or host symbols differ"},
     {"--cukiln-no-slice", Takes::Nothing, set<&Invocation::slice, false>,
@@ -184,8 +184,8 @@ bool has_name(const Option& option, std::string_view name) {
 
 const Option* find_option(std::string_view name) {
     const auto* option =
-        std::ranges::find_if(options, [&](const Option& candidate) { return has_name(candidate, name); });
-    return option == options.end() ? nullptr : option;
+        std::ranges::find_if(option_table, [&](const Option& candidate) { return has_name(candidate, name); });
+    return option == option_table.end() ? nullptr : option;
 }
 
 std::string escaped(Takes takes, std::string value) {
@@ -338,7 +338,7 @@ Words arguments_for_comparison(const Invocation& invocation, const std::string& 
 
 std::string options_help() {
     std::string text;
-    for (const Option& option : options) {
+    for (const Option& option : option_table) {
         if (!option.help.empty()) {
             const std::string_view value = option.takes == Takes::Nothing ? ""
                                            : option.takes == Takes::Path  ? "=PATH"
