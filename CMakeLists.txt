@@ -3,7 +3,7 @@ project(cukiln VERSION 0.1.0 DESCRIPTION "Builds CUDA code, and gets it onto oth
 
 option(CUKILN_TESTS "Build the unit tests and benchmarks" OFF)
 
-# No package has a cross-compiler for Windows that is newer than 15.
+# conda-forge's cross-compiler for Windows is a release behind.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16
    AND NOT (WIN32 AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 15))
   message(FATAL_ERROR "Building cukiln takes GCC 16, or 15 for Windows, and ${CMAKE_CXX_COMPILER} is "

@@ -42,10 +42,6 @@ needs_conda = pytest.mark.skipif(
 needs_no_gpu = pytest.mark.skipif(HAS_GPU, reason="is about machines with no GPU")
 NO_GPU_EXIT_CODE = 77
 
-# The tests compare with nvcc, so it has to have a host compiler that it accepts.
-if subprocess.run(["nvcc", "-E", "-x", "cu", os.devnull], capture_output=True, check=False).returncode != 0:
-    os.environ["NVCC_CCBIN"] = OLD_GCC
-
 
 def bare_nvcc():
     """NVIDIA's own program, as what is named nvcc may be a script that starts it."""
