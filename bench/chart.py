@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Draws docs/clean-builds.svg from the table of clean builds in docs/benchmarks.md."""
 
 import re

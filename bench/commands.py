@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Times the commands other than the drop-in beside their nearest peers, with an empty cache. Prints a Markdown table.
 
 The small input has one kernel and the large one 200. It needs what `./dev test` builds and installs.

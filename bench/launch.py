@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Times a launch through each interface, and the first launch from a library of 1,000 kernels. It needs a GPU."""
 
 import subprocess

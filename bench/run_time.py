@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Times run-time compilation beside CuPy and cuda.core, from source text to a finished launch. It needs a GPU.
 
 Each figure is the median of several new processes. The clock starts once the peer is imported and has a context, and

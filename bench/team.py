@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Times a second checkout against a shared cache, beside nvcc and sccache, and measures what workers take on.
 
 usage: team.py COMPILE_COMMANDS_OR_FOLDER ROOT SERVER WORKERS [EVERY]
