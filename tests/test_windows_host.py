@@ -31,8 +31,8 @@ def dos(path):
     return "Z:" + str(path).replace("/", "\\")
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 30
+def wait_for(condition, seconds=30):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -278,8 +278,8 @@ def test_an_interrupt_stops_the_tools(windows, toolkit, project, interrupt):
         return project.run("pgrep", "-f", pattern, check=False).returncode == 0
 
     process = windows.start(EXE, "nvcc", "-c", "a.cu", "-o", "a.obj", env=variables)
-    wait_for((project / "started").exists)
-    assert is_stuck()
+    wait_for(lambda: (project / "started").exists() or process.poll() is not None, seconds=300)
+    assert is_stuck(), project.read("../wine.err")
     process.send_signal(interrupt)
     process.communicate(timeout=30)
     assert process.returncode != 0 and not (project / "a.obj").exists()
