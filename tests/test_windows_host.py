@@ -133,7 +133,7 @@ def test_it_needs_only_windows_own_dlls(project):
     table = project.run("x86_64-w64-mingw32-objdump", "-p", EXE).stdout
     dlls = {line.split()[-1].lower() for line in table.splitlines() if "DLL Name" in line}
     others = {name for name in dlls if not name.startswith("api-ms-win-crt-")}
-    assert others <= {"kernel32.dll", "msvcrt.dll", "bcrypt.dll", "advapi32.dll"} and others
+    assert others <= {"kernel32.dll", "bcrypt.dll", "advapi32.dll"} and others
 
 
 def test_sdk(windows, index):
