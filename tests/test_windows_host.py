@@ -4,6 +4,7 @@ stand_in_windows.cpp says which programs are stand-ins. MSVC is one: nothing her
 """
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -31,8 +32,8 @@ def dos(path):
     return "Z:" + str(path).replace("/", "\\")
 
 
-def wait_for(condition, seconds=30):
-    deadline = time.monotonic() + seconds
+def wait_for(condition):
+    deadline = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -172,6 +173,20 @@ def test_finding_nvcc(windows, toolkit, project):
         assert "release 13.0" in windows.run(".\\nvcc", "--version", env=variables).stdout
 
 
+def test_folders_that_share_a_short_name(with_clang, project):
+    twins = ["user-folder-180", "user-folder-820"]
+    for twin in twins:
+        (project / twin / ODD).mkdir(parents=True)
+    assert len(set(re.findall(r"USER~\w+", with_clang.run("cmd", "/c", "dir", "/x").stdout))) == 1
+    project.write("a.cu", "__global__ void k() {}")
+    for twin in twins:
+        temporary = project / twin / ODD / f"for {twin}"
+        temporary.mkdir()
+        variables = dict.fromkeys(["TEMP", "TMP"], dos(temporary))
+        with_clang.cukiln("nvcc", "-ptx", "a.cu", "-o", f"{twin}.ptx", env=variables)
+        assert b".entry _Z1kv" in project.read(f"{twin}.ptx")
+
+
 def test_what_is_missing_is_named(with_toolkit, project, tools):
     project.write("a.cu", HELLO)
     build = ["build", "a.cu", "--arch", "90", "-o", "a.obj"]
@@ -278,7 +293,7 @@ def test_an_interrupt_stops_the_tools(windows, toolkit, project, interrupt):
         return project.run("pgrep", "-f", pattern, check=False).returncode == 0
 
     process = windows.start(EXE, "nvcc", "-c", "a.cu", "-o", "a.obj", env=variables)
-    wait_for(lambda: (project / "started").exists() or process.poll() is not None, seconds=300)
+    wait_for(lambda: (project / "started").exists() or process.poll() is not None)
     assert is_stuck(), project.read("../wine.err")
     process.send_signal(interrupt)
     process.communicate(timeout=30)

@@ -121,15 +121,29 @@ std::int64_t append_to_file(const fs::path& path, std::string_view bytes) {
     return size.QuadPart;
 }
 
-// NVIDIA's tools also split paths at `,` and `=`, and LLVM's take `%` for a random digit.
+// Only the parts that need it are shortened: the rest stays readable in messages, and Wine's short names are hashes that
+// two folders can share.
 std::string plain_name(const std::string& path) {
-    if (std::ranges::all_of(path, is_ascii) && path.find_first_of(",=%") == std::string::npos) {
+    // NVIDIA's tools also split paths at `,` and `=`, and LLVM's take `%` for a random digit.
+    const auto is_plain = [](const std::string& text) {
+        return std::ranges::all_of(text, is_ascii) && text.find_first_of(",=%") == std::string::npos;
+    };
+    if (is_plain(path)) {
         return path;
     }
-    const std::wstring full = fs::absolute(path).make_preferred().wstring();
-    std::wstring name(::GetShortPathNameW(full.c_str(), nullptr, 0), L'\0');
-    name.resize(::GetShortPathNameW(full.c_str(), name.data(), static_cast<DWORD>(name.size())));
-    return name.empty() ? path : win32::narrow(name);
+    fs::path plain;
+    for (const fs::path& part : fs::absolute(path)) {
+        plain /= part;
+        if (!is_plain(part.string())) {
+            std::wstring name(::GetShortPathNameW(plain.c_str(), nullptr, 0), L'\0');
+            name.resize(::GetShortPathNameW(plain.c_str(), name.data(), static_cast<DWORD>(name.size())));
+            if (name.empty()) {
+                return path;
+            }
+            plain.replace_filename(fs::path(name).filename());
+        }
+    }
+    return plain.make_preferred().string();
 }
 
 void create_folders(const fs::path& path) {
