@@ -28,13 +28,19 @@ def test_random_macros(project, compiler, standard):
     assert found.count("same") > count / 2
 
 
+def passes_of_nvcc(project, *options):
+    """The preprocessor's options for each pass of a compile."""
+    plan = project.nvcc("-c", ROOT / "bench/corpus/plain.cu", "-allow-unsupported-compiler", *options, "--dryrun")
+    lines = [line for line in plan.stderr.splitlines() if " -E " in line]
+    assert len(lines) == 2
+    return [[word for word in shlex.split(line)[2:-3] if word != "-E"] for line in lines]
+
+
 @each_gcc
 @pytest.mark.parametrize("options", [["-std=c++17"], ["-std=c++20", "-g", "-O3", "-Xcompiler=-Wall,-Wextra"]])
 def test_real_headers(project, compiler, options):
     sources = [ROOT / "bench/corpus" / f"{name}.cu" for name in ("half", "stl", "thrust")]
-    plan = project.nvcc("-c", sources[0], "-allow-unsupported-compiler", *options, "--dryrun").stderr.splitlines()
-    for number, line in enumerate(line for line in plan if " -E " in line):
-        words = [word for word in shlex.split(line)[2:-3] if word != "-E"]
+    for number, words in enumerate(passes_of_nvcc(project, *options)):
         assert verdicts(project, [compiler, *words, *["-dI"] * number], *sources) == ["same"] * 3
 
 
@@ -76,9 +82,7 @@ def test_pragmas_in_forced_headers(project, compiler):
 def test_real_headers_behind_the_overlay_for_a_new_host(project):
     overlay = ["-std=c++17", "-include", ROOT / "overlay/nvidia/new_host.h"]
     sources = [ROOT / "bench/corpus" / f"{name}.cu" for name in ("stl", "thrust")]
-    line = next(line for line in project.nvcc("-c", sources[0], "--dryrun").stderr.splitlines() if " -E " in line)
-    words = [word for word in shlex.split(line)[2:-3] if word != "-E"]
-    assert verdicts(project, [NEW_GCC, *overlay, *words], *sources) == ["same"] * 2
+    assert verdicts(project, [NEW_GCC, *overlay, *passes_of_nvcc(project)[0]], *sources) == ["same"] * 2
 
 
 LEFT_TO_GCC = [

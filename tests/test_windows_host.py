@@ -187,6 +187,16 @@ def test_folders_that_share_a_short_name(with_clang, project):
         assert b".entry _Z1kv" in project.read(f"{twin}.ptx")
 
 
+@pytest.mark.parametrize("name", ["a b", "a&b", "a^b", "a;b"])
+def test_ascii_folders_that_cmd_would_split(with_clang, project, toolkit, name):
+    project.write("a.cu", "__global__ void k() {}")
+    precious = project.write("users/a", "kept")
+    (project / "users" / name).mkdir()
+    variables = dict.fromkeys(["TEMP", "TMP", "CUKILN_HOME"], dos(project / "users" / name))
+    with_clang.cukiln("nvcc", "-ptx", "a.cu", env={**variables, "CUKILN_NVCC": dos(toolkit / "bin/nvcc")})
+    assert b".entry _Z1kv" in project.read("a.ptx") and precious.read_text() == "kept"
+
+
 def test_what_is_missing_is_named(with_toolkit, project, tools):
     project.write("a.cu", HELLO)
     build = ["build", "a.cu", "--arch", "90", "-o", "a.obj"]

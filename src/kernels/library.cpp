@@ -19,7 +19,7 @@ std::string image_file(const Workshop& workshop, std::size_t source) {
 
 /// Returns a description for each source and architecture, source by source.
 std::vector<Description> compile_sources(Workshop& workshop, const Request& request) {
-    const std::vector<package::Source>& sources = workshop.request.sources;
+    const std::vector<package::SourceFile>& sources = workshop.request.sources;
     const std::string prelude = (toolchain::overlay_folder(workshop.environment) / "kernels/prelude.h").string();
     const std::size_t count = request.architectures.size();
     std::vector<plan::StepResult> results(sources.size() * (1 + count));

@@ -57,8 +57,8 @@ Request make_request(const package::Choices& choices, const std::string& prefix,
     compiling.output = invocation.output;
     if (lower_case(compiling.output.extension().string()) != ".c") {
         const toolchain::Target target = package::target_for(choices.target, compiling.output);
-        const package::Kind kind = package::kind_of(compiling.output, target);
-        if (kind == package::Kind::Program) {
+        const package::OutputKind kind = package::kind_of(compiling.output, target);
+        if (kind == package::OutputKind::Program) {
             throw Error("a kernel library's name ends in .a, .lib, .so, .dll, .o, .obj or .c, which {} does not.",
                         invocation.output);
         }
@@ -68,9 +68,9 @@ Request make_request(const package::Choices& choices, const std::string& prefix,
                 "there.");
         }
         request.is_for_windows = is_windows(target);
-        request.form = kind == package::Kind::Object          ? Form::Object
-                       : kind == package::Kind::StaticLibrary ? Form::StaticLibrary
-                                                              : Form::SharedLibrary;
+        request.form = kind == package::OutputKind::Object          ? Form::Object
+                       : kind == package::OutputKind::StaticLibrary ? Form::StaticLibrary
+                                                                    : Form::SharedLibrary;
     }
     for (const std::string& file : invocation.files) {
         package::check_input(file, compiling.output);

@@ -21,8 +21,8 @@ bool needs_device_link(const plan::StepResult& result) {
 
 /// Named after the source, so that a linker's messages and an archive's listing make sense.
 std::string object_for(const Workshop& workshop, std::size_t index) {
-    const std::vector<Source>& sources = workshop.request.sources;
-    const auto name_of = [](const Source& source) { return fs::path(source.path).filename().string(); };
+    const std::vector<SourceFile>& sources = workshop.request.sources;
+    const auto name_of = [](const SourceFile& source) { return fs::path(source.path).filename().string(); };
     const auto earlier = std::ranges::count(std::span(sources).first(index), name_of(sources[index]), name_of);
     return workshop.file(formatted("{}{}{}", name_of(sources[index]), earlier == 0 ? "" : formatted("-{}", earlier + 1),
                                    workshop.request.invocation.uses_msvc ? ".obj" : ".o"));
@@ -30,13 +30,13 @@ std::string object_for(const Workshop& workshop, std::size_t index) {
 
 /// False, with nothing shown, if the sources turn out to need relocatable device code.
 bool compile_sources(Workshop& workshop) {
-    const std::vector<Source>& sources = workshop.request.sources;
+    const std::vector<SourceFile>& sources = workshop.request.sources;
     std::vector<plan::StepResult> results(sources.size());
     std::atomic<std::size_t> started = 0;
     exec::Graph graph;
     for (std::size_t index = 0; index < sources.size(); ++index) {
         graph.add({sources[index].path, "", {}, [&, index](exec::JobLog&) {
-                       const Source& source = sources[index];
+                       const SourceFile& source = sources[index];
                        workshop.progress.show(formatted("[{}/{}] {}", ++started, sources.size(), source.path));
                        results[index] = workshop.nvcc("-c", source, object_for(workshop, index));
                        return results[index].exit_code == 0 &&
@@ -58,7 +58,7 @@ bool compile_sources(Workshop& workshop) {
 
 void link(Workshop& workshop, const Words& objects, const WindowsRuntime& runtime) {
     const Request& request = workshop.request;
-    if (request.kind == Kind::Object && objects.size() == 1) {
+    if (request.kind == OutputKind::Object && objects.size() == 1) {
         write_file(workshop.product(request.output), read_file(objects[0]));
     } else if (request.invocation.uses_msvc) {
         link_with_msvc(workshop, objects);
@@ -90,7 +90,7 @@ void build(const Request& request, const Environment& environment) {
     Workshop workshop(request, environment);
     // It comes first, since it may bring headers.
     const WindowsRuntime runtime =
-        is_windows(request.target()) && request.kind != Kind::Object && !request.invocation.uses_msvc
+        is_windows(request.target()) && request.kind != OutputKind::Object && !request.invocation.uses_msvc
             ? windows_runtime(request.toolkit, request.invocation, environment)
             : WindowsRuntime{};
     if (!compile_sources(workshop)) {
@@ -103,7 +103,7 @@ void build(const Request& request, const Environment& environment) {
     Words objects;
     for (std::size_t index = 0; index < request.sources.size(); ++index) {
         const std::string& object = objects.emplace_back(object_for(workshop, index));
-        if (request.target() == toolchain::Target::MinGW && request.kind <= Kind::StaticLibrary) {
+        if (request.target() == toolchain::Target::MinGW && request.kind <= OutputKind::StaticLibrary) {
             write_file(object, pe::with_padded_type_info(read_file(object)));
         }
     }

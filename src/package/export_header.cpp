@@ -65,7 +65,7 @@ std::vector<Export> find_exports(Workshop& workshop) {
     exec::Graph graph;
     for (std::size_t index = 0; index < found.size(); ++index) {
         graph.add({"exports", "", {}, [&, index](exec::JobLog&) {
-                       const Source& source = request.sources[index];
+                       const SourceFile& source = request.sources[index];
                        const std::string text = workshop.file(formatted("{}.ii", index));
                        if (const plan::StepResult result = workshop.nvcc("-E", source, text); result.exit_code != 0) {
                            workshop.require(result, "reading the exports of " + source.path);

@@ -62,7 +62,7 @@ private:
     [[nodiscard]] bool has_c_linkage(Index id) const {
         for (; id != none; id = tree_.nodes[id].parent) {
             const Index at = tree_.grammar().skip_noise(tree_.nodes[id].first);
-            if (source_.kind(at) == slice::Kind::Extern && source_.kind(at + 1) == slice::Kind::Literal) {
+            if (source_.kind(at) == Kind::Extern && source_.kind(at + 1) == Kind::Literal) {
                 return text_at(at + 1) == "\"C\"";
             }
         }
@@ -79,10 +79,10 @@ private:
         }
         bool is_marked = false;
         for (Index at = node.first; at < std::min({d.body, d.type_body, d.end}); ++at) {
-            is_marked |= source_.kind(at) == slice::Kind::Name && source_.spelling(at).contains("dllexport");
+            is_marked |= source_.kind(at) == Kind::Name && source_.spelling(at).contains("dllexport");
         }
         result_.marks_anything |= is_marked;
-        if (d.form != Form::Function || source_.kind(d.name.name) != slice::Kind::Name || d.name.qualified()) {
+        if (d.form != Form::Function || source_.kind(d.name.name) != Kind::Name || d.name.qualified()) {
             return;
         }
         const std::string_view name = source_.spelling(d.name.name);
@@ -104,24 +104,23 @@ private:
         std::string text;
         bool has_gap = false;
         for (Index at = range.first; at < range.end; ++at) {
-            const slice::Kind kind = source_.kind(at);
+            const Kind kind = source_.kind(at);
             const std::string_view word = text_at(at);
             has_gap |= at > 0 && source_.tokens[at].offset > source_.end_offset(at - 1);
             if (tree_.grammar().is_attribute(at)) {
                 at = std::min(tree_.grammar().skip_attribute(at), range.end) - 1;
-            } else if (kind == slice::Kind::Extern || (word == "std" && source_.kind(at + 1) == slice::Kind::Scope)) {
+            } else if (kind == Kind::Extern || (word == "std" && source_.kind(at + 1) == Kind::Scope)) {
                 at += one_of(text_at(at + 1), {"\"C\"", "::"}) ? 1U : 0U;
             } else if (one_of(word, {"noexcept", "throw"})) {
-                at = source_.kind(at + 1) == slice::Kind::OpenParen ? source_.after(at + 1) - 1 : at;
-            } else if (kind == slice::Kind::Assign && is_function) {
-                while (source_.kind(at + 1) != slice::Kind::Comma && source_.kind(at + 1) != slice::Kind::Close &&
+                at = source_.kind(at + 1) == Kind::OpenParen ? source_.after(at + 1) - 1 : at;
+            } else if (kind == Kind::Assign && is_function) {
+                while (source_.kind(at + 1) != Kind::Comma && source_.kind(at + 1) != Kind::Close &&
                        at + 1 < range.end) {
                     at = source_.after(at + 1) - 1;
                 }
                 has_gap = false;
-            } else if (!one_of(word, {"__restrict", "__restrict__", "inline", "constexpr"}) &&
-                       kind != slice::Kind::Implied) {
-                const bool is_empty_list = kind == slice::Kind::OpenParen && source_.after(at) == at + 2;
+            } else if (!one_of(word, {"__restrict", "__restrict__", "inline", "constexpr"}) && kind != Kind::Implied) {
+                const bool is_empty_list = kind == Kind::OpenParen && source_.after(at) == at + 2;
                 text.append(std::exchange(has_gap, false) && !text.empty() ? " " : "")
                     .append(word)
                     .append(is_empty_list ? "void" : "");
@@ -134,10 +133,9 @@ private:
     [[nodiscard]] bool is_plain(const Node& node, const Declaration& d) const {
         bool is_plain = !packs_ && text_at(tree_.grammar().skip_noise(node.first)) != "class";
         for (Index at = node.first; at < node.end; ++at) {
-            const slice::Kind kind = source_.kind(at);
-            is_plain &= kind != slice::Kind::Attribute && kind != slice::Kind::Access && kind != slice::Kind::Static &&
-                        kind != slice::Kind::Less && kind != slice::Kind::Scope && kind != slice::Kind::Assign &&
-                        (kind != slice::Kind::Colon || at > d.type_body);
+            const Kind kind = source_.kind(at);
+            is_plain &= kind != Kind::Attribute && kind != Kind::Access && kind != Kind::Static && kind != Kind::Less &&
+                        kind != Kind::Scope && kind != Kind::Assign && (kind != Kind::Colon || at > d.type_body);
         }
         return is_plain && node.subtree_end == node.owner + 1;
     }
@@ -146,7 +144,7 @@ private:
     [[nodiscard]] Words declarations_of(const Node& node, Range& mentioned) const {
         const Declaration& d = tree_.declaration_of(node);
         mentioned = {node.first, node.end};
-        if (source_.kind(node.first) == slice::Kind::Using) {
+        if (source_.kind(node.first) == Kind::Using) {
             return {formatted("typedef {} {};", in_c({d.name.end + 1, node.end - 1}, false), text_at(d.name.name))};
         }
         const bool is_opaque = d.type_body != none && !d.is_enum && !is_plain(node, d);
@@ -170,14 +168,13 @@ private:
             const Range range = pending.back();
             pending.pop_back();
             for (Index at = range.first; at < range.end; ++at) {
-                const auto type = source_.kind(at) == slice::Kind::Name ? types_.find(source_.name(at)) : types_.end();
+                const auto type = source_.kind(at) == Kind::Name ? types_.find(source_.name(at)) : types_.end();
                 for (const Index id : type == types_.end() ? std::vector<Index>{} : type->second) {
                     const Node& node = tree_.nodes[id];
                     if (is_project(node.origin) && !found.contains(id)) {
                         found[id] = declarations_of(node, pending.emplace_back());
                     } else if (!is_project(node.origin) && id == type->second[0] && at != range.end - 1 &&
-                               source_.kind(at + 1) != slice::Kind::Comma &&
-                               source_.kind(at + 1) != slice::Kind::Semicolon) {
+                               source_.kind(at + 1) != Kind::Comma && source_.kind(at + 1) != Kind::Semicolon) {
                         item.headers.push_back(header_with(text_at(at), source_.region_of(node.first).marker.file()));
                     }
                 }
@@ -191,7 +188,7 @@ private:
     }
 
     const Tree& tree_;
-    const slice::Source& source_;
+    const Source& source_;
     bool is_c_;
     bool packs_ = false;
     std::map<NameId, std::vector<Index>> types_;
@@ -203,7 +200,7 @@ private:
 }  // namespace
 
 SourceExports read_exports(std::string_view preprocessed, bool is_c) {
-    std::optional<slice::Source> source = read_source(preprocessed, [](const std::string&) { return false; });
+    std::optional<Source> source = read_source(preprocessed, [](const std::string&) { return false; });
     const std::optional<Tree> tree = source ? parse(std::move(*source)) : std::nullopt;
     return tree ? Reader(*tree, is_c).run() : SourceExports{};
 }

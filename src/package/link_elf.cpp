@@ -25,23 +25,23 @@ void link_for_linux(Workshop& workshop, Words objects) {
         append(unlinked, {"-dlink", "-o", objects.emplace_back(workshop.file("device-link.o"))});
         workshop.require(workshop.nvcc(unlinked), "linking the device code");
     }
-    if (request.kind >= Kind::SharedLibrary) {
+    if (request.kind >= OutputKind::SharedLibrary) {
         for (const std::string& library : request.libraries) {
             // nvcc does not know a name such as libx.so.1.
             append(objects,
                    library.contains(".so.") ? Words{"-Xlinker", formatted("\"{}\"", library)} : Words{library});
         }
         append(objects, {"--no-device-link", "-o", output});
-        if (request.kind == Kind::SharedLibrary) {
+        if (request.kind == OutputKind::SharedLibrary) {
             append(objects, {"-shared", "-Xlinker", formatted("-soname=\"{}\"", request.output.filename().string())});
         }
         workshop.require(workshop.nvcc(objects), "linking");
         return;
     }
-    Words command = request.kind == Kind::Object ? Words{"ld", "-r", "-o", output} : Words{"ar", "qcsD", output};
+    Words command = request.kind == OutputKind::Object ? Words{"ld", "-r", "-o", output} : Words{"ar", "qcsD", output};
     append(command, objects);
     workshop.run(command, "gathering the objects");
-    if (request.kind == Kind::StaticLibrary) {
+    if (request.kind == OutputKind::StaticLibrary) {
         write_pkg_config(workshop, link_flags(request.toolkit, request.invocation, {}, true));
     }
 }

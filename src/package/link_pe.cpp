@@ -38,7 +38,7 @@ void link_for_windows(Workshop& workshop, Words objects, const WindowsRuntime& r
     }
     Words command = workshop.clang_command();
     const std::string lld_link = toolchain::find_lld_link(command[0], workshop.environment);
-    if (request.kind == Kind::StaticLibrary) {
+    if (request.kind == OutputKind::StaticLibrary) {
         command = {lld_link, "/lib", "/out:" + output};
         for (const std::string& object : objects) {
             command.push_back(fs::absolute(object).string());
@@ -53,13 +53,13 @@ void link_for_windows(Workshop& workshop, Words objects, const WindowsRuntime& r
     append(command, invocation.host_compiler_options);
     append(command, objects);
     append(command, request.libraries);
-    append(command, request.kind == Kind::SharedLibrary ? prepare_dll(workshop) : Words{});
+    append(command, request.kind == OutputKind::SharedLibrary ? prepare_dll(workshop) : Words{});
     append(command, link_flags(request.toolkit, invocation, runtime, true));
     append(command, is_msvc ? Words{} : Words{"-static-libstdc++"});
     workshop.run(command, "linking");
 
     const fs::path import_library = workshop.product(request.output.stem() += ".lib");
-    if (request.kind == Kind::SharedLibrary && stamp_of(import_library)) {
+    if (request.kind == OutputKind::SharedLibrary && stamp_of(import_library)) {
         fs::copy_file(import_library, workshop.product("lib" + request.library_name() + ".dll.a"));
     }
     const std::string image = read_file(output);

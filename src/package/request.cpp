@@ -15,20 +15,20 @@ using toolchain::Target;
 
 struct Ending {
     std::string_view text;
-    Kind kind;
+    OutputKind kind;
     bool on_linux;
     bool on_windows;
 };
 
 constexpr auto endings = std::to_array<Ending>({
-    {".o", Kind::Object, true, true},
-    {".obj", Kind::Object, false, true},
-    {".a", Kind::StaticLibrary, true, true},
-    {".lib", Kind::StaticLibrary, false, true},
-    {".so", Kind::SharedLibrary, true, false},
-    {".dll", Kind::SharedLibrary, false, true},
-    {".exe", Kind::Program, false, true},
-    {"", Kind::Program, true, false},
+    {".o", OutputKind::Object, true, true},
+    {".obj", OutputKind::Object, false, true},
+    {".a", OutputKind::StaticLibrary, true, true},
+    {".lib", OutputKind::StaticLibrary, false, true},
+    {".so", OutputKind::SharedLibrary, true, false},
+    {".dll", OutputKind::SharedLibrary, false, true},
+    {".exe", OutputKind::Program, false, true},
+    {"", OutputKind::Program, true, false},
 });
 
 /// `libx.so.1.2` ends in `.so`.
@@ -50,11 +50,11 @@ std::string language_of(const fs::path& file) {
 void add_input(const std::string& file, Request& request) {
     check_input(file, request.output);
     const Ending* ending = ending_of(file);
-    const bool is_binary = ending != nullptr && ending->kind != Kind::Program;
+    const bool is_binary = ending != nullptr && ending->kind != OutputKind::Program;
     const std::string& forced = request.invocation.language;
-    if (is_binary && ending->kind == Kind::Object) {
+    if (is_binary && ending->kind == OutputKind::Object) {
         request.objects.push_back(file);
-    } else if (is_binary && request.kind >= Kind::SharedLibrary) {
+    } else if (is_binary && request.kind >= OutputKind::SharedLibrary) {
         request.libraries.push_back(file);
     } else if (is_binary) {
         throw Error("the library {} cannot go into an object or a static library. Link it into the program instead.",
@@ -92,7 +92,7 @@ void refuse_other_products(const plan::Invocation& invocation) {
 
 }  // namespace
 
-Kind kind_of(const fs::path& output, Target target) {
+OutputKind kind_of(const fs::path& output, Target target) {
     const auto fits = [&](const Ending& ending) { return is_windows(target) ? ending.on_windows : ending.on_linux; };
     if (const Ending* ending = ending_of(output); ending != nullptr && fits(*ending) && output.has_filename()) {
         return ending->kind;
@@ -175,14 +175,14 @@ Request make_request(Choices choices, const Words& arguments, const Environment&
     for (const std::string& file : invocation.files) {
         add_input(file, request);
     }
-    if (request.kind == Kind::Object && is_windows(request.target()) && invocation.files.size() > 1) {
+    if (request.kind == OutputKind::Object && is_windows(request.target()) && invocation.files.size() > 1) {
         throw Error("a Windows object holds one source. Name the output .lib or .a to gather several.");
     }
 
     request.toolkit = find_toolkit(choices.toolkit, invocation, environment);
     request.options = invocation.options;
     if (invocation.dependencies != plan::DependencyMode::None) {
-        if (request.kind != Kind::Object || invocation.files.size() > 1) {
+        if (request.kind != OutputKind::Object || invocation.files.size() > 1) {
             throw Error("-MD needs one source, and an object as the output. Use cukiln nvcc for each source instead.");
         }
         create_folders(request.dependency_file().parent_path());
@@ -200,7 +200,7 @@ Request make_request(Choices choices, const Words& arguments, const Environment&
     if (invocation.architectures.empty() && choices.architectures.empty()) {
         request.options.emplace_back("-Wno-deprecated-gpu-targets");
     }
-    if (request.kind != Kind::Program && !is_windows(request.target())) {
+    if (request.kind != OutputKind::Program && !is_windows(request.target())) {
         request.options.emplace_back("-Xcompiler=-fPIC");
     }
     if (invocation.uses_msvc) {

@@ -4,7 +4,7 @@
 
 namespace cukiln::package {
 
-enum class Kind : std::uint8_t { Object, StaticLibrary, SharedLibrary, Program };
+enum class OutputKind : std::uint8_t { Object, StaticLibrary, SharedLibrary, Program };
 
 /// The options of `cukiln build` and its kin that nvcc does not have.
 struct Choices {
@@ -20,7 +20,7 @@ struct Choices {
     [[nodiscard]] Words as_arguments() const;
 };
 
-struct Source {
+struct SourceFile {
     std::string path;
     std::string language;  ///< As for nvcc's -x.
 };
@@ -30,8 +30,8 @@ struct Request {
     plan::Invocation invocation;
     Toolkit toolkit;
     fs::path output;
-    Kind kind = Kind::Program;
-    std::vector<Source> sources;
+    OutputKind kind = OutputKind::Program;
+    std::vector<SourceFile> sources;
     Words objects;
     Words libraries;  ///< Those given as files.
     Words options;    ///< For every call of nvcc.
@@ -45,7 +45,7 @@ struct Request {
 };
 
 /// What the output's ending asks for. One that the target lacks is an error.
-Kind kind_of(const fs::path& output, toolchain::Target target);
+OutputKind kind_of(const fs::path& output, toolchain::Target target);
 /// The target that is named, or else the one that the output's ending implies.
 toolchain::Target target_for(const std::string& named, const fs::path& output);
 /// Throws unless it is a file, and not the output.

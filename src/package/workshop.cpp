@@ -34,7 +34,7 @@ plan::StepResult Workshop::nvcc(const Words& arguments) {
     return std::move(outcome.result);
 }
 
-plan::StepResult Workshop::nvcc(const std::string& action, const Source& source, const std::string& output) {
+plan::StepResult Workshop::nvcc(const std::string& action, const SourceFile& source, const std::string& output) {
     Words arguments{action, source.path, "-o", output};
     append(arguments, request.invocation.language.empty() ? Words{"-x", source.language} : Words{});
     return nvcc(arguments);

@@ -24,7 +24,7 @@ public:
     /// As `cukiln nvcc` would run these arguments, after the request's own options.
     plan::StepResult nvcc(const Words& arguments);
     /// `action` is -c or -E.
-    plan::StepResult nvcc(const std::string& action, const Source& source, const std::string& output);
+    plan::StepResult nvcc(const std::string& action, const SourceFile& source, const std::string& output);
     /// Clang, with its options for the target.
     [[nodiscard]] Words clang_command() const;
     /// Shows a tool's messages, and throws if it failed.

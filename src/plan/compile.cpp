@@ -150,9 +150,11 @@ struct Command {
 }  // namespace
 
 std::string temporary_root(const Environment& environment) {
-    // NVIDIA's tools paste this path into C strings and comma-separated lists, and GCC splits it at `=`.
-    std::string folder = plain_name(value_of(environment, os::temporary_variable));
-    if (folder.empty() || fs::absolute(folder).generic_string().find_first_of("\"\\,=\n") != std::string::npos) {
+    // NVIDIA's tools paste this path into C strings and comma-separated lists, and GCC splits it at `=`. nvcc.exe
+    // hands it to cmd without quotes.
+    const std::string_view unwanted = os::is_windows ? ",= ;&^" : "\"\\,=\n";
+    std::string folder = plain_name(value_of(environment, os::temporary_variable), unwanted);
+    if (folder.empty() || fs::absolute(folder).generic_string().find_first_of(unwanted) != std::string::npos) {
         return os::is_windows ? value_of(environment, "SystemRoot") + "/Temp" : "/tmp";
     }
     return folder;

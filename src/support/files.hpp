@@ -52,8 +52,9 @@ std::int64_t append_to_file(const fs::path& path, std::string_view bytes);
 /// Sorted. None if the folder cannot be read.
 std::vector<std::string> names_in(const fs::path& folder);
 
-/// For programs that cannot open every name: on Windows, a path's short ASCII form, if it needs and has one.
-std::string plain_name(const std::string& path);
+/// For programs that cannot open every name: on Windows, the path with the short ASCII form of each part that needs and
+/// has one. A part with an `unwanted` character needs one too.
+std::string plain_name(const std::string& path, std::string_view unwanted = "");
 
 /// Creates any missing folders.
 void create_folders(const fs::path& path);

@@ -102,7 +102,7 @@ std::int64_t append_to_file(const fs::path& path, std::string_view bytes) {
     return ::lseek(file.get(), 0, SEEK_CUR);
 }
 
-std::string plain_name(const std::string& path) { return path; }
+std::string plain_name(const std::string& path, std::string_view /*unwanted*/) { return path; }
 
 void create_folders(const fs::path& path) {
     if (std::error_code error; !path.empty() && !fs::create_directories(path, error) && error) {

@@ -121,12 +121,13 @@ std::int64_t append_to_file(const fs::path& path, std::string_view bytes) {
     return size.QuadPart;
 }
 
-// Only the parts that need it are shortened: the rest stays readable in messages, and Wine's short names are hashes that
+// GetShortPathName would shorten every part. That makes messages hard to read, and Wine's short names are hashes that
 // two folders can share.
-std::string plain_name(const std::string& path) {
-    // NVIDIA's tools also split paths at `,` and `=`, and LLVM's take `%` for a random digit.
-    const auto is_plain = [](const std::string& text) {
-        return std::ranges::all_of(text, is_ascii) && text.find_first_of(",=%") == std::string::npos;
+std::string plain_name(const std::string& path, std::string_view unwanted) {
+    // NVIDIA's tools also split paths at `,`, `=` and `;`, and LLVM's take `%` for a random digit.
+    const auto is_plain = [&](const std::string& text) {
+        return std::ranges::all_of(text, [&](char c) { return is_ascii(c) && !unwanted.contains(c); }) &&
+               text.find_first_of(",=;%") == std::string::npos;
     };
     if (is_plain(path)) {
         return path;
@@ -134,13 +135,12 @@ std::string plain_name(const std::string& path) {
     fs::path plain;
     for (const fs::path& part : fs::absolute(path)) {
         plain /= part;
+        WIN32_FIND_DATAW entry{};
         if (!is_plain(part.string())) {
-            std::wstring name(::GetShortPathNameW(plain.c_str(), nullptr, 0), L'\0');
-            name.resize(::GetShortPathNameW(plain.c_str(), name.data(), static_cast<DWORD>(name.size())));
-            if (name.empty()) {
-                return path;
-            }
-            plain.replace_filename(fs::path(name).filename());
+            ::FindClose(::FindFirstFileW(unlimited(plain).c_str(), &entry));
+        }
+        if (entry.cAlternateFileName[0] != L'\0') {
+            plain.replace_filename(entry.cAlternateFileName);
         }
     }
     return plain.make_preferred().string();
