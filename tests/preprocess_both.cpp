@@ -1,5 +1,6 @@
 // Preprocesses files with GCC and with cukiln's own preprocessor, and prints a line for each: "same", "left" with the
-// reason, or "DIFFERENT". The two texts of a file that differs are left beside it.
+// reason, or "DIFFERENT". It says how much came from the cache's recordings. The two texts of a file that differs are
+// left beside it.
 //
 // usage: preprocess-both COMPILER OPTION... -- FILE...
 
@@ -8,7 +9,7 @@
 #include <ranges>
 
 #include "plan/preprocessing/in_process.hpp"
-#include "plan/reuse/lookups.hpp"
+#include "plan/reuse/compiler_probe.hpp"
 #include "support/error.hpp"
 
 namespace {
@@ -28,8 +29,8 @@ bool compare(const plan::Build& build, const plan::Step& step) {
     const ProcessResult run = build.run(step, log);
     const std::string theirs = run.output.err + try_read_file(build.path(step.output())).value_or("");
     const bool is_same = *ours == theirs;
-    std::print("{} {}: {:.3f} s against {:.3f} s\n", is_same ? "same" : "DIFFERENT", step.input(), seconds.count(),
-               log.cpu_seconds);
+    std::print("{} {}: {:.3f} s against {:.3f} s; {}\n", is_same ? "same" : "DIFFERENT", step.input(), seconds.count(),
+               log.cpu_seconds, join(ours_log.notes, " "));
     if (!is_same) {
         write_file(step.input() + ".ours", *ours);
         write_file(step.input() + ".gcc", theirs);

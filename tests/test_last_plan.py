@@ -1,4 +1,4 @@
-"""A build after an edit uses the last dry run, unless nvcc might now plan something else."""
+"""A build after an edit uses the last dry run and GCC's last report, unless they might now be different."""
 
 import pytest
 from conftest import DROP_IN, HELLO, OLD_GCC
@@ -6,7 +6,9 @@ from conftest import DROP_IN, HELLO, OLD_GCC
 
 def dry_runs_after_an_edit(project, number, *options, **variables):
     project.write("a.cu", HELLO.replace("7", str(number)))
-    project.run("strace", "-f", "-e", "trace=execve", "-o", "calls", DROP_IN, "-c", "a.cu", *options, env=variables)
+    project.run(
+        "strace", "-f", "-v", "-e", "trace=execve", "-o", "calls", DROP_IN, "-c", "a.cu", *options, env=variables
+    )
     return project.read("calls").count(b'"--dryrun"')
 
 
@@ -49,3 +51,19 @@ def test_a_wrapper_that_turns_to_another_compiler(built):
 def test_a_script_in_nvccs_place(built):
     script = built.write("bin/nvcc", f'#!/bin/sh\nexec "{built.environment["CUKILN_NVCC"]}" "$@"\n', executable=True)
     assert all(dry_runs_after_an_edit(built, number, CUKILN_NVCC=script) for number in (1, 2))
+
+
+def test_gcc_is_asked_again_when_a_folder_changes(built):
+    def is_asked(number):
+        dry_runs_after_an_edit(built, number, "-Imissing", "-Ilink", "-Ireal")
+        return b'"-v", "-w"' in built.read("calls")
+
+    for name in ("real", "other"):
+        (built / name).mkdir()
+    (built / "link").symlink_to("real")
+    assert [is_asked(1), is_asked(2)] == [True, False]
+    (built / "missing").mkdir()
+    assert [is_asked(3), is_asked(4)] == [True, False]
+    (built / "link").unlink()
+    (built / "link").symlink_to("other")
+    assert [is_asked(5), is_asked(6)] == [True, False]

@@ -13,10 +13,10 @@ each_gcc = pytest.mark.parametrize("compiler", COMPILERS, ids=["old gcc", "gcc 1
 
 
 def verdicts(project, command, *files):
-    """Fails if the two differ."""
+    """For each file "same", "left", or "replayed" if it is the same with a recording. Fails if the two differ."""
     lines = project.run(BIN / "preprocess-both", *command, "--", *files).stdout.splitlines()
     assert len(lines) == len(files)
-    return [line.split()[0] for line in lines]
+    return ["replayed" if line.endswith("% recorded") else line.split()[0] for line in lines]
 
 
 @each_gcc
@@ -24,8 +24,8 @@ def verdicts(project, command, *files):
 def test_random_macros(project, compiler, standard):
     count = int(os.environ.get("CUKILN_RANDOM_MACROS", "200"))
     files = [random_macros.write_files(seed, project.folder) for seed in range(count)]
-    found = verdicts(project, [compiler, f"-std={standard}", "-Wall", "-Wextra", "-DGIVEN=4"], *files)
-    assert found.count("same") > count / 2
+    found = verdicts(project, [compiler, f"-std={standard}", "-Wall", "-Wextra", "-DGIVEN=4"], *files, *files)
+    assert found.count("same") > count / 2 and found.count("replayed") > count / 2
 
 
 def passes_of_nvcc(project, *options):
@@ -41,7 +41,10 @@ def passes_of_nvcc(project, *options):
 def test_real_headers(project, compiler, options):
     sources = [ROOT / "bench/corpus" / f"{name}.cu" for name in ("half", "stl", "thrust")]
     for number, words in enumerate(passes_of_nvcc(project, *options)):
-        assert verdicts(project, [compiler, *words, *["-dI"] * number], *sources) == ["same"] * 3
+        assert (
+            verdicts(project, [compiler, *words, *["-dI"] * number], *sources, *sources[1:])
+            == ["same"] + ["replayed"] * 4
+        )
 
 
 @each_gcc
@@ -82,7 +85,7 @@ def test_pragmas_in_forced_headers(project, compiler):
 def test_real_headers_behind_the_overlay_for_a_new_host(project):
     overlay = ["-std=c++17", "-include", ROOT / "overlay/nvidia/new_host.h"]
     sources = [ROOT / "bench/corpus" / f"{name}.cu" for name in ("stl", "thrust")]
-    assert verdicts(project, [NEW_GCC, *overlay, *passes_of_nvcc(project)[0]], *sources) == ["same"] * 2
+    assert verdicts(project, [NEW_GCC, *overlay, *passes_of_nvcc(project)[0]], *sources) == ["same", "replayed"]
 
 
 LEFT_TO_GCC = [

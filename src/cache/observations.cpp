@@ -44,9 +44,7 @@ const std::optional<Stamp>& Observations::stamp(const std::string& path) {
 }
 
 void Observations::require_settled(const std::string& path, const std::optional<Stamp>& stamp) {
-    // Some file systems round times down to whole seconds, or to two.
-    constexpr std::int64_t second = 1'000'000'000;
-    if (!stamp || stamp->changed_ns + (stamp->changed_ns % second == 0 ? 2 * second : 0) >= start_ns_) {
+    if (!stamp || !stamp->is_settled_by(start_ns_)) {
         spoil(formatted("{} changed as the build ran", path));
     }
 }

@@ -6,7 +6,7 @@
 #include "plan/command/new_host.hpp"
 #include "plan/command/nvcc_exe.hpp"
 #include "plan/engine.hpp"
-#include "plan/reuse/lookups.hpp"
+#include "plan/reuse/compiler_probe.hpp"
 #include "support/error.hpp"
 #include "support/os.hpp"
 
@@ -26,7 +26,7 @@ struct Command {
         tally.count(formatted("bypass/{}", reason));
         tally.explain(formatted("left to nvcc: {}", reason));
         Words command{nvcc};
-        if (const std::optional<toolchain::HostCompiler> compiler = plan ? probe_plan(*plan) : std::nullopt) {
+        if (const std::optional<toolchain::HostCompiler> compiler = plan ? probe_plan(*plan, store) : std::nullopt) {
             append(command, as_nvcc_arguments(options_for_new_host(*plan, *compiler, environment)));
         }
         append(command, invocation.arguments);
@@ -103,7 +103,8 @@ struct Command {
         if (uses_clang) {
             retarget_to_clang(*plan, *units, invocation, environment);
         }
-        const std::optional<toolchain::HostCompiler> compiler = last ? std::move(last->compiler) : probe_plan(*plan);
+        const std::optional<toolchain::HostCompiler> compiler =
+            last ? std::move(last->compiler) : probe_plan(*plan, store);
         if (os::is_windows && compiler && invocation.platform.target == toolchain::Target::MinGW) {
             toolchain::require_mingw(*compiler);
         }

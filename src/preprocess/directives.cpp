@@ -91,12 +91,12 @@ void Reader::define(Lexer& lexer, bool is_predefined) {
     if (old != nullptr && !files_.empty() && (is_protected(name.text) || !are_alike(*old, macro))) {
         symbols_.doubt("a macro with two definitions");
     }
-    symbols_[name.name].macro = symbols_.keep(std::move(macro));
+    symbols_.change(name.name).macro = symbols_.keep(std::move(macro));
 }
 
 void Reader::undefine(Lexer& lexer) {
     const Token name = read_macro_name(lexer);
-    const Macro* old = std::exchange(symbols_[name.name].macro, nullptr);
+    const Macro* old = std::exchange(symbols_.change(name.name).macro, nullptr);
     if (old != nullptr && (old->builtin != Builtin::None || is_protected(name.text))) {
         symbols_.doubt("#undef of a built-in macro");
     }

@@ -35,6 +35,9 @@ public:
     Token next_unexpanded();
     /// Whether the next token is the input's own.
     bool is_at_input();
+    /// Between two lines of the input, this is all that one passes on to the next.
+    [[nodiscard]] bool is_after_edge() const { return gap_.has_edge(); }
+    void set_after_edge(bool is_after) { gap_ = is_after ? Gap::closing() : Gap{}; }
 
 private:
     using Tokens = std::pmr::vector<Token>;

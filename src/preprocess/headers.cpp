@@ -34,7 +34,7 @@ Header* Headers::try_path(std::string path, Owner owner, std::optional<std::size
     if (path.find_first_of("\"\\\n") != std::string::npos) {
         throw Error("a path that needs escapes");
     }
-    return &headers_.emplace_back(Header{std::move(path), *stamp, owner, next_folder});
+    return &headers_.emplace_back(Header{std::move(path), *stamp, owner, next_folder, headers_.size()});
 }
 
 Header* Headers::at_path(const std::string& path) {
@@ -52,8 +52,8 @@ Header* Headers::in_folders(const std::string& name, std::size_t first) {
     return entry->second;
 }
 
-Header* Headers::beside(const std::string& folder, const std::string& name) {
-    const Owner owner = owners_of_folders_.try_emplace(folder, symbols_.owner).first->second;
+Header* Headers::beside(const std::string& folder, const std::string& name, Owner asker) {
+    const Owner owner = owners_of_folders_.try_emplace(folder, asker).first->second;
     const auto [entry, is_new] = found_.try_emplace(formatted("{}\n\n{}", folder, name));
     Header*& found = entry->second;
     if (is_new) {
@@ -62,10 +62,18 @@ Header* Headers::beside(const std::string& folder, const std::string& name) {
     return found != nullptr ? found : found = in_folders(name);
 }
 
-bool Headers::open(Header& header) {
-    if (header.is_once || (header.guard != slice::none && symbols_[header.guard].macro != nullptr)) {
-        return false;
-    }
+Header* Headers::find(Search search) {
+    const Header& includer = *search.includer;
+    Header* found = search.name.starts_with('/')             ? at_path(search.name)
+                    : search.is_next && includer.next_folder ? in_folders(search.name, *includer.next_folder)
+                    : search.is_angled
+                        ? in_folders(search.name)
+                        : beside(includer.path.substr(0, includer.path.rfind('/') + 1), search.name, search.owner);
+    events_.push_back({Event::Kind::Found, found, std::move(search)});
+    return found;
+}
+
+std::string_view Headers::text_of(Header& header) {
     if (header.text.empty()) {
         // A pipe or device may give its text only once, and that must go to whoever does the whole job.
         if (header.stamp.size == 0 && !fs::is_regular_file(header.path)) {
@@ -73,18 +81,44 @@ bool Headers::open(Header& header) {
         }
         header.text = symbols_.keep(prepared_text(read_file(header.path)));
     }
-    // `#pragma once` also covers a copy from the same second.
+    return header.text;
+}
+
+bool Headers::open(Header& header) {
+    if (header.is_once || (header.guard != slice::none && symbols_[header.guard].macro != nullptr)) {
+        return false;
+    }
+    text_of(header);
+    const bool is_covered = is_copy(header);
+    events_.push_back({is_covered ? Event::Kind::ReadCopy : Event::Kind::Read, &header});
+    return !is_covered;
+}
+
+// GCC takes a file with the same text, from the same second, for the same file.
+bool Headers::is_copy(Header& header) {
     constexpr std::int64_t second = 1'000'000'000;
     const auto [first, end] = once_by_size_.equal_range(header.stamp.size);
-    return std::none_of(first, end, [&](const auto& entry) {
+    return std::any_of(first, end, [&](const auto& entry) {
         return entry.second->stamp.modified_ns / second == header.stamp.modified_ns / second &&
-               entry.second->text == header.text;
+               text_of(*entry.second) == text_of(header);
     });
 }
 
 void Headers::mark_once(Header& header) {
-    header.is_once = true;
-    once_by_size_.emplace(header.stamp.size, &header);
+    if (!std::exchange(header.is_once, true)) {
+        once_by_size_.emplace(header.stamp.size, &header);
+        events_.push_back({Event::Kind::Once, &header});
+    }
+}
+
+void Headers::unmark_once(Header& header) {
+    header.is_once = false;
+    std::erase_if(once_by_size_, [&](const auto& entry) { return entry.second == &header; });
+}
+
+void Headers::set_guard(Header& header, slice::NameId guard) {
+    header.guard = guard;
+    events_.push_back({Event::Kind::Guard, &header});
 }
 
 }  // namespace cukiln::preprocess

@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "support/bytes.hpp"
 #include "support/text.hpp"
 
 namespace cukiln::preprocess {
@@ -81,6 +82,7 @@ Macro read_macro(Lexer& lexer, Symbols& symbols) {
             throw Error("# before no parameter, or a raw string of several lines in a macro");
         }
         token.follows_space &= !macro.body.empty();
+        token.line = token.column = 0;  // Each expansion has its own.
         macro.body.push_back(token);
     }
     if (!macro.body.empty() && macro.body.back().pastes) {
@@ -100,6 +102,51 @@ bool are_alike(const Macro& first, const Macro& second) {
                return a.text == b.text && a.follows_space == b.follows_space && !a.pastes && !b.pastes &&
                       !a.is_quoted && !b.is_quoted;
            });
+}
+
+void put_macro(std::string& bytes, const Macro& macro, const Symbols& symbols) {
+    put_varint(bytes, std::to_underlying(macro.builtin));
+    put_flags(bytes, {macro.takes_arguments, macro.is_variadic});
+    put_varint(bytes, macro.parameters.size());
+    for (const slice::NameId parameter : macro.parameters) {
+        put_text(bytes, symbols.spelling(parameter));
+    }
+    put_varint(bytes, macro.body.size());
+    for (const Token& token : macro.body) {
+        put_text(bytes, token.text);
+        put_varint(bytes, std::to_underlying(token.kind));
+        put_varint(bytes, std::to_underlying(token.owner));
+        put_flags(bytes, {token.follows_space, token.is_builtin, token.pastes, token.is_quoted});
+        if (token.kind == Kind::Parameter) {
+            put_varint(bytes, token.name);
+        }
+    }
+}
+
+Macro take_macro(std::string_view& bytes, Symbols& symbols) {
+    Macro macro{.builtin = static_cast<Builtin>(take_varint(bytes))};
+    const auto [takes_arguments, is_variadic] = take_flags<2>(bytes);
+    macro.takes_arguments = takes_arguments;
+    macro.is_variadic = is_variadic;
+    macro.parameters.resize(take_varint(bytes));
+    for (slice::NameId& parameter : macro.parameters) {
+        parameter = symbols.intern(take_text(bytes));
+    }
+    macro.body.resize(take_varint(bytes));
+    for (Token& token : macro.body) {
+        token.text = take_text(bytes);
+        token.kind = static_cast<Kind>(take_varint(bytes));
+        token.owner = static_cast<Owner>(take_varint(bytes));
+        const auto [follows_space, is_builtin, pastes, is_quoted] = take_flags<4>(bytes);
+        token.follows_space = follows_space;
+        token.is_builtin = is_builtin;
+        token.pastes = pastes;
+        token.is_quoted = is_quoted;
+        token.name = token.kind == Kind::Parameter ? static_cast<slice::NameId>(take_varint(bytes))
+                     : token.kind == Kind::Name    ? symbols.intern(token.text)
+                                                   : slice::none;
+    }
+    return macro;
 }
 
 }  // namespace cukiln::preprocess

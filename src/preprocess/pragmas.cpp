@@ -88,7 +88,7 @@ void Reader::obey_own_pragma(std::span<const Token> words) {
             if (operand.kind != Kind::Name || symbols_[operand.name].macro != nullptr) {
                 throw Error("an unusual pragma");
             }
-            symbols_[operand.name].is_poisoned = true;
+            symbols_.change(operand.name).is_poisoned = true;
         }
     } else if (name == "once" && operands.empty() && is_in_header()) {
         headers_.mark_once(*file().header);
@@ -108,7 +108,7 @@ void Reader::obey_own_pragma(std::span<const Token> words) {
                 token.owner = symbols_.owner;
                 token.is_builtin = false;
             }
-            symbols_[macro_name].macro = old != nullptr ? symbols_.keep(std::move(macro)) : nullptr;
+            symbols_.change(macro_name).macro = old != nullptr ? symbols_.keep(std::move(macro)) : nullptr;
         }
     } else {
         throw Error("an unusual pragma");

@@ -5,6 +5,7 @@
 
 #include <functional>
 
+#include "cache/store.hpp"
 #include "preprocess/token.hpp"
 #include "support/text.hpp"
 
@@ -13,6 +14,13 @@ namespace cukiln::preprocess {
 struct Folder {
     std::string path;
     Owner owner = Owner::User;
+};
+
+/// Where the work of reading headers is kept for later runs.
+struct Memory {
+    const cache::Store* store = nullptr;
+    Digest compiler = {};       ///< Of all that decides the probe, the answers and the warnings.
+    std::int64_t start_ns = 0;  ///< The file clock from before the run.
 };
 
 /// All that comes from GCC and its options.
@@ -28,6 +36,12 @@ struct Setup {
     /// The value of a question such as `__has_builtin(x)`. More are likely to follow from the file with this text.
     std::function<std::string(const std::string& question, std::string_view file)> ask;
     std::function<bool()> is_cancelled = [] { return false; };
+    Memory memory = {};
+};
+
+struct Result {
+    std::string text;
+    std::size_t replayed_size = 0;  ///< How much of it is from the memory.
 };
 
 std::string probe_source();
@@ -36,6 +50,6 @@ std::string probe_source();
 bool may_overlook(std::string_view warning);
 
 /// Throws an `Error` that names the cause, if the job is one for GCC.
-std::string run(const Setup& setup);
+Result run(const Setup& setup);
 
 }  // namespace cukiln::preprocess

@@ -47,7 +47,7 @@ bool may_overlook(std::string_view warning) {
                                      "trailing-whitespace", "keyword-macro", "c++1", "c++0", "p,"});
 }
 
-std::string run(const Setup& setup) {
+Result run(const Setup& setup) {
     try {
         return Reader(setup).run();
     } catch (const fs::filesystem_error& error) {
@@ -64,7 +64,7 @@ void Reader::define_from_probe() {
     }
     for (const auto& [name, builtin] : builtins) {
         if (setup_.probe.contains(formatted("\n\"{}\"\n", name))) {
-            symbols_[symbols_.intern(name)].macro = symbols_.keep(Macro{.builtin = builtin});
+            symbols_.change(symbols_.intern(name)).macro = symbols_.keep(Macro{.builtin = builtin});
         }
     }
     constexpr std::string_view standard = "#define __cplusplus ";
@@ -89,7 +89,7 @@ void Reader::define_from_probe() {
     }
 }
 
-std::string Reader::run() && {
+Result Reader::run() && {
     define_from_probe();
     Header* main = headers_.at_path(setup_.source);
     if (main == nullptr) {
@@ -105,17 +105,19 @@ std::string Reader::run() && {
         write_whole(*predefined, false);
     }
     for (const std::string& name : setup_.forced_includes) {
-        Header* header = name.starts_with('/') ? headers_.at_path(name) : headers_.beside("./", name);
+        Header* header = name.starts_with('/') ? headers_.at_path(name) : headers_.beside("./", name, Owner::User);
         if (header == nullptr) {
             throw Error("no {}", name);
         }
         write_whole(*header, false);
     }
     write_whole(*main, true);
-    return std::move(writer_).finish();
+    return {std::move(writer_).finish(), replayed_size_};
 }
 
 void Reader::write_whole(Header& header, bool is_main) {
+    Expander expander(symbols_, *this, false);
+    text_ = &expander;
     has_reached_source_ = is_main;
     if (is_main) {
         if (!headers_.open(header)) {
@@ -126,7 +128,6 @@ void Reader::write_whole(Header& header, bool is_main) {
     } else if (!enter(header, command_line)) {
         return;
     }
-    Expander expander(symbols_, *this, false);
     for (Token token = expander.next(); token.kind != Kind::End; token = expander.next()) {
         writer_.put(token, file().header->path);
     }
@@ -146,9 +147,27 @@ bool Reader::enter(Header& header, const Place& from) {
     }
     writer_.go_to(from);
     symbols_.owner = std::max(symbols_.owner, header.owner);
-    files_.push_back({&header, {symbols_, header.text}, symbols_.owner});
-    writer_.mark(place_at(1), " 1");
+    const bool is_replayed = replay(header);
+    files_.push_back({&header, {symbols_, is_replayed ? "" : header.text}, symbols_.owner});
+    if (!is_replayed) {
+        writer_.mark(place_at(1), " 1");
+    }
     return true;
+}
+
+bool Reader::replay(const Header& header) {
+    if (!is_outside_headers() || !is_at_rest()) {
+        return false;
+    }
+    passage_start_ = writer_.size();
+    const std::optional<Passage> passage = recordings_.replay(header, carry());
+    if (passage) {
+        writer_.put_passage(passage->text, passage->after.is_in_system_text);
+        text_->set_after_edge(passage->after.is_after_edge);
+        counter_ = passage->after.counter;
+        replayed_size_ += passage->text.size();
+    }
+    return passage.has_value();
 }
 
 void Reader::leave() {
@@ -156,7 +175,7 @@ void Reader::leave() {
         throw Error("an #if with no end");
     }
     if (file().guard == Guard::Closed && file().header->guard == slice::none) {
-        file().header->guard = file().guard_name;
+        headers_.set_guard(*file().header, file().guard_name);
         constexpr int first_to_check_guards = 15;
         if (symbols_[file().guard_name].macro == nullptr && setup_.gcc_version >= first_to_check_guards) {
             symbols_.doubt("a guard that is not defined");
@@ -164,6 +183,9 @@ void Reader::leave() {
     }
     files_.pop_back();
     symbols_.owner = files_.empty() ? Owner::User : file().owner;
+    if (is_outside_headers() && recordings_.is_recording()) {
+        is_at_rest() ? recordings_.keep({writer_.end_passage(passage_start_), carry()}) : recordings_.drop();
+    }
 }
 
 std::optional<Token> Reader::go_to_text(bool in_arguments) {
@@ -242,18 +264,10 @@ Reader::HeaderName Reader::read_header_name(Expander& line) {
 }
 
 Header* Reader::find(const HeaderName& name, bool is_next) {
-    const Header& current = *file().header;
     if (is_next && files_.size() == 1) {
         throw Error("#include_next in the first file");
     }
-    if (name.text.starts_with('/')) {
-        return headers_.at_path(name.text);
-    }
-    if (is_next && current.next_folder) {
-        return headers_.in_folders(name.text, *current.next_folder);
-    }
-    return name.is_angled ? headers_.in_folders(name.text)
-                          : headers_.beside(current.path.substr(0, current.path.rfind('/') + 1), name.text);
+    return headers_.find({name.text, name.is_angled, is_next, file().header, symbols_.owner});
 }
 
 std::string Reader::read_question(const Token& name, Expander& operands) {
@@ -271,6 +285,13 @@ std::string Reader::read_question(const Token& name, Expander& operands) {
 }
 
 Token Reader::expand(Builtin builtin, const Token& name, Expander& operands) {
+    ++open_builtins_;
+    const Token token = expand_builtin(builtin, name, operands);
+    --open_builtins_;
+    return token;
+}
+
+Token Reader::expand_builtin(Builtin builtin, const Token& name, Expander& operands) {
     const auto made = [&](std::string text) {
         const Kind kind = builtin == Builtin::File ? Kind::String : Kind::Number;
         return Token{.text = symbols_.keep(std::move(text)), .kind = kind};

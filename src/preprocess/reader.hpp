@@ -2,6 +2,7 @@
 
 #include "preprocess/expander.hpp"
 #include "preprocess/headers.hpp"
+#include "preprocess/recordings.hpp"
 #include "preprocess/writer.hpp"
 
 namespace cukiln::preprocess {
@@ -12,7 +13,7 @@ public:
     explicit Reader(const Setup& setup)
         : setup_(setup), headers_(setup.folders, symbols_), writer_(setup.gcc_version) {}
 
-    std::string run() &&;
+    Result run() &&;
 
     Token read(bool in_arguments) override;
     bool opens_arguments() override;
@@ -44,9 +45,13 @@ private:
     File& file() { return files_.back(); }
     Lexer& lexer() { return file().lexer; }
     [[nodiscard]] bool is_in_header() const { return files_.size() > 1 || !has_reached_source_; }
+    [[nodiscard]] bool is_outside_headers() const { return files_.size() == (has_reached_source_ ? 1 : 0); }
+    /// Whether there is no state that a recording lacks.
+    [[nodiscard]] bool is_at_rest() const { return pushed_macros_.empty() && open_builtins_ == 0; }
     Place place_at(std::uint32_t line, std::uint16_t column = 0) {
         return {file().header->path, line, file().owner, column};
     }
+    [[nodiscard]] Carry carry() const { return {text_->is_after_edge(), writer_.is_in_system_text(), counter_}; }
     /// For all but the directives of a guard.
     void note_content() { file().guard = file().guard == Guard::Open ? Guard::Open : Guard::None; }
 
@@ -54,12 +59,14 @@ private:
     void define_from_probe();
     void write_whole(Header& header, bool is_main);
     bool enter(Header& header, const Place& from);
+    bool replay(const Header& header);
     void leave();
     /// Passes blank lines, directives and the ends of files. Returns the end or a pragma, if one comes before any text.
     std::optional<Token> go_to_text(bool in_arguments);
     Token read_first_on_line(bool in_arguments);
     HeaderName read_header_name(Expander& line);
     Header* find(const HeaderName& name, bool is_next);
+    Token expand_builtin(Builtin builtin, const Token& name, Expander& operands);
     std::string read_question(const Token& name, Expander& operands);
 
     // directives.cpp and pragmas.cpp. A pragma may leave a token.
@@ -81,14 +88,19 @@ private:
     Symbols symbols_;
     Headers headers_;
     Writer writer_;
+    Recordings recordings_{setup_.memory, symbols_, headers_};
+    Expander* text_ = nullptr;  ///< The one whose tokens go to the writer.
     std::deque<File> files_;
     std::multimap<slice::NameId, const Macro*> pushed_macros_;
     bool has_reached_source_ = false;  ///< The headers of `-include` come before it.
     bool is_in_line_ = false;
     bool is_in_directive_ = false;
+    int open_builtins_ = 0;  ///< Those whose operands are being read.
     bool has_looked_past_line_ = false;
     Place line_start_;  ///< GCC resumes here after `_Pragma`.
     int counter_ = 0;
+    std::size_t passage_start_ = 0;
+    std::size_t replayed_size_ = 0;
 };
 
 }  // namespace cukiln::preprocess

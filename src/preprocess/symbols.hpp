@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "preprocess/token.hpp"
@@ -26,6 +27,7 @@ struct Symbol {
     bool is_poisoned = false;
     bool is_only_for_variadics = false;
     bool is_operator = false;  ///< As `and` is.
+    bool has_changed = false;
 };
 
 /// What all the parts of one run share.
@@ -40,6 +42,23 @@ public:
     }
     /// Valid until the next `intern`.
     Symbol& operator[](slice::NameId name) { return symbols_[name]; }
+
+    [[nodiscard]] std::string_view spelling(slice::NameId name) const { return names_[name].spelling; }
+
+    /// For a directive that is about to set the name's macro, or to poison it.
+    Symbol& change(slice::NameId name) {
+        if (!std::exchange(symbols_[name].has_changed, true)) {
+            changed_.push_back(name);
+        }
+        return symbols_[name];
+    }
+    /// The names that have changed since the last call.
+    std::vector<slice::NameId> take_changed() {
+        for (const slice::NameId name : changed_) {
+            symbols_[name].has_changed = false;
+        }
+        return std::exchange(changed_, {});
+    }
 
     /// These last as long as the run.
     std::string_view keep(std::string text) { return texts_.emplace_back(std::move(text)); }
@@ -60,6 +79,7 @@ public:
 private:
     slice::Names names_;
     std::vector<Symbol> symbols_;
+    std::vector<slice::NameId> changed_;
     std::deque<std::string> texts_;
     std::deque<Macro> macros_;
 };

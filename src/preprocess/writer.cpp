@@ -131,6 +131,16 @@ void Writer::put(const Token& token, std::string_view file) {
     }
 }
 
+std::string_view Writer::end_passage(std::size_t start) {
+    text_ += std::exchange(is_line_open_, false) ? "\n" : "";
+    return std::string_view(text_).substr(start);
+}
+
+void Writer::put_passage(std::string_view text, bool ends_in_system_text) {
+    text_ += text;
+    is_in_system_text_ = ends_in_system_text;
+}
+
 std::string Writer::finish() && { return std::move(text_ += is_line_open_ ? "\n" : ""); }
 
 }  // namespace cukiln::preprocess

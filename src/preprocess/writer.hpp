@@ -29,6 +29,12 @@ public:
     void put_line(const Place& place, std::string_view text);
     void put(const Token& token, std::string_view file);
 
+    /// Ends the line, and gives the text from that size on. A marker must come next.
+    std::string_view end_passage(std::size_t start);
+    /// Repeats such a text.
+    void put_passage(std::string_view text, bool ends_in_system_text);
+    [[nodiscard]] bool is_in_system_text() const { return is_in_system_text_; }
+
     [[nodiscard]] std::size_t size() const { return text_.size(); }
     std::string finish() &&;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -36,6 +37,45 @@ inline std::uint64_t take_varint(std::string_view& bytes) {
         number |= std::uint64_t{byte & 0x7fU} << shift;
     }
     return number;
+}
+
+inline void put_varint(std::string& bytes, std::uint64_t number) {
+    for (; number >= 0x80; number >>= 7U) {
+        bytes += static_cast<char>(number | 0x80U);
+    }
+    bytes += static_cast<char>(number);
+}
+
+/// Its length as a varint, and then its bytes.
+inline void put_text(std::string& bytes, std::string_view text) {
+    put_varint(bytes, text.size());
+    bytes += text;
+}
+
+inline std::string_view take_text(std::string_view& bytes) {
+    const std::size_t size = take_varint(bytes);
+    const std::string_view text = bytes.substr(0, size);
+    bytes.remove_prefix(text.size());
+    return text;
+}
+
+/// As the bits of a varint, the first lowest.
+inline void put_flags(std::string& bytes, std::initializer_list<bool> flags) {
+    std::uint64_t bits = 0;
+    for (unsigned shift = 0; const bool flag : flags) {
+        bits |= std::uint64_t{flag} << shift++;
+    }
+    put_varint(bytes, bits);
+}
+
+template <std::size_t count>
+std::array<bool, count> take_flags(std::string_view& bytes) {
+    std::array<bool, count> flags{};
+    for (std::uint64_t bits = take_varint(bytes); bool& flag : flags) {
+        flag = (bits & 1U) != 0;
+        bits >>= 1U;
+    }
+    return flags;
 }
 
 inline std::string little_endian(std::uint64_t number, std::size_t size) {

@@ -9,6 +9,12 @@ namespace cukiln {
 
 std::string Stamp::text() const { return formatted("{} {} {} {}", size, modified_ns, changed_ns, inode); }
 
+bool Stamp::is_settled_by(std::int64_t start_ns) const {
+    // Some file systems round times down to whole seconds, or to two.
+    constexpr std::int64_t second = 1'000'000'000;
+    return changed_ns + (changed_ns % second == 0 ? 2 * second : 0) < start_ns;
+}
+
 std::string read_file(const fs::path& path) {
     std::optional<std::string> bytes = try_read_file(path);
     if (!bytes) {

@@ -21,6 +21,8 @@ struct Stamp {
     bool is_folder = false;
 
     [[nodiscard]] std::string text() const;
+    /// Whether any change from `start_ns` of the file clock on gives the file another stamp.
+    [[nodiscard]] bool is_settled_by(std::int64_t start_ns) const;
     friend bool operator==(const Stamp&, const Stamp&) = default;
 };
 

@@ -21,15 +21,18 @@ std::optional<HostCompiler> probe_host_compiler(Words words, Environment environ
     words.insert(words.end(), {"-v", "-w", os::null_device, "-o", os::null_device});
     environment["LC_ALL"] = "C";
     const ProcessResult result = run_process(words, environment);
+    return result.exit_code == 0 ? read_compiler_report(words[0], result.output.err, environment) : std::nullopt;
+}
 
+std::optional<HostCompiler> read_compiler_report(const std::string& program, const std::string& report,
+                                                 const Environment& environment) {
     HostCompiler compiler;
-    add_program(words[0], environment, compiler);
+    add_program(program, environment, compiler);
     add_program("as", environment, compiler);
     Key identity("host compiler");
     Words* list = nullptr;
     bool complete = false;
-    for (const std::string_view line : split(result.output.err, "\n")) {
-        constexpr std::string_view missing = "ignoring nonexistent directory \"";
+    for (const std::string_view line : split(report, "\n")) {
         const std::size_t proper_end = std::min(line.find(" -E "), line.find(" -cc1 "));
         if (line.starts_with("#include ")) {
             list = line.starts_with("#include \"") ? &compiler.quote_folders : &compiler.folders;
@@ -38,8 +41,9 @@ std::optional<HostCompiler> probe_host_compiler(Words words, Environment environ
             break;
         } else if (list != nullptr) {
             list->emplace_back(line.substr(1));
-        } else if (line.starts_with(missing)) {
-            compiler.missing_folders.emplace_back(line.substr(missing.size(), line.size() - missing.size() - 1));
+        } else if (starts_with_any(line, {"ignoring nonexistent directory \"", "ignoring duplicate directory \""})) {
+            Words& ignored = line.starts_with("ignoring n") ? compiler.missing_folders : compiler.repeated_folders;
+            ignored.emplace_back(line.substr(0, line.size() - 1).substr(line.find('"') + 1));
         } else if (line.starts_with(' ') && proper_end != std::string_view::npos) {
             const std::string proper = replace_all(trim(line.substr(0, proper_end)), "\"", "");
             add_program(proper, environment, compiler);
@@ -59,9 +63,9 @@ std::optional<HostCompiler> probe_host_compiler(Words words, Environment environ
             identity.add("version", line);
         }
     }
-    compiler.report = result.output.err;
+    compiler.report = report;
     compiler.description = identity.digest();
-    return result.exit_code == 0 && complete ? std::optional(std::move(compiler)) : std::nullopt;
+    return complete ? std::optional(std::move(compiler)) : std::nullopt;
 }
 
 void require_mingw(const HostCompiler& compiler) {

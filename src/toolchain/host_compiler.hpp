@@ -12,6 +12,7 @@ struct HostCompiler {
     Words quote_folders;   ///< Searched for `#include "..."` only.
     Words folders;         ///< Searched for any `#include`, in order.
     Words missing_folders;
+    Words repeated_folders;  ///< Left out, as other names of folders that are searched.
     bool is_clang = false;
     bool is_intel = false;
     int major_version = 0;
@@ -21,6 +22,9 @@ struct HostCompiler {
 
 /// `words` is a preprocessing command without its input and output. Nothing if the answer is not understood.
 std::optional<HostCompiler> probe_host_compiler(Words words, Environment environment);
+/// The same, from what the program printed then.
+std::optional<HostCompiler> read_compiler_report(const std::string& program, const std::string& report,
+                                                 const Environment& environment);
 
 /// Throws unless the compiler has found MinGW's headers.
 void require_mingw(const HostCompiler& compiler);

@@ -10,12 +10,6 @@
 namespace cukiln::plan {
 namespace {
 
-Key key_for(std::string_view purpose, const Build& build, const Words& command) {
-    Key key(purpose);
-    key.add("cukiln", build_id()).add("compiler", build.compiler_identity()).add("word", command);
-    return key.add("environment", compiler_variables(build.plan.environment, false));
-}
-
 /// Libraries ask through macros of their own, some of which add the underscores.
 Words questions_in(std::string_view text) {
     Words questions;
@@ -61,13 +55,19 @@ Words features_named_as_builtins(const std::map<std::string, std::string>& answe
 
 }  // namespace
 
+Key key_for_gcc(std::string_view purpose, const Build& build, const Words& command) {
+    Key key(purpose);
+    key.add("cukiln", build_id()).add("compiler", build.compiler_identity()).add("word", command);
+    return key.add("environment", compiler_variables(build.plan.environment, false));
+}
+
 std::string predefined_macros(const Build& build, Words command, const std::string& scratch, exec::JobLog& log) {
     // With debug information, the answer names the working folder.
     const bool names_folder =
         std::ranges::any_of(command, [](const std::string& word) { return word.starts_with("-g"); });
     const std::string folder =
         names_folder ? value_of(build.plan.environment, "PWD") + fs::current_path().string() : "";
-    const Digest key = key_for("predefined macros", build, command).add("folder", folder).digest();
+    const Digest key = key_for_gcc("predefined macros", build, command).add("folder", folder).digest();
     if (std::optional<cache::Fields> known = build.store ? build.store->get(key) : std::nullopt;
         known && !known->empty()) {
         return std::move(known->front());
@@ -86,7 +86,7 @@ std::string predefined_macros(const Build& build, Words command, const std::stri
 
 GccAnswers::GccAnswers(const Build& build, Words command, std::string scratch, exec::JobLog& log)
     : build_(build),
-      key_(key_for("answers", build, command).digest()),
+      key_(key_for_gcc("answers", build, command).digest()),
       step_{Tool::Preprocessor, std::move(command)},
       log_(log) {
     append(step_.words, {"-P", "-w", "-undef", std::move(scratch)});

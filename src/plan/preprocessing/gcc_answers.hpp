@@ -6,6 +6,9 @@
 
 namespace cukiln::plan {
 
+/// Starts a key with all that decides what GCC makes of a text under this command.
+Key key_for_gcc(std::string_view purpose, const Build& build, const Words& command);
+
 /// For `preprocess::Setup::probe`. `scratch` names a file in the work folder. Throws if GCC has anything to say.
 std::string predefined_macros(const Build& build, Words command, const std::string& scratch, exec::JobLog& log);
 

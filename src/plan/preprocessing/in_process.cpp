@@ -127,13 +127,21 @@ std::string run(const Build& build, const toolchain::HostCompiler& compiler, con
     GccAnswers answers(build, options.for_questions, scratch, log);
     setup.ask = [&](const std::string& question, std::string_view text) { return answers.to(question, text); };
     setup.is_cancelled = interrupted;
-    std::string text = preprocess::run(setup);
+    if (build.store) {
+        Key key = key_for_gcc("recordings", build, options.for_probe);
+        key.add("includes", setup.reports_includes ? "reported" : "");
+        setup.memory = {&*build.store, key.digest(), build.start_ns};
+    }
+    auto [text, replayed_size] = preprocess::run(setup);
+    if (replayed_size > 0) {
+        log.notes.push_back(formatted("{}% recorded", 100 * replayed_size / text.size()));
+    }
     if (build.plan.follow_up) {
         write_file(build.path(step.output()), text);
         build.plan.follow_up(step, build.path(step.output()));
         text = read_file(build.path(step.output()));
     }
-    return text;
+    return std::move(text);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "plan/preprocessing/preamble.hpp"
 
+#include "plan/reuse/compiler_probe.hpp"
 #include "plan/reuse/lookups.hpp"
 #include "slice/markers.hpp"
 #include "slice/scanner.hpp"

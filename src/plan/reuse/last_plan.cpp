@@ -3,6 +3,7 @@
 
 #include "plan/reuse/last_plan.hpp"
 
+#include "plan/reuse/compiler_probe.hpp"
 #include "plan/reuse/lookups.hpp"
 #include "toolchain/nvcc.hpp"
 
@@ -37,7 +38,7 @@ std::optional<LastPlan::Recalled> LastPlan::recall() {
         return std::nullopt;
     }
     std::optional<Plan> plan = plan_from_dry_run(fields[2], environment_);
-    std::optional<toolchain::HostCompiler> compiler = plan ? probe_plan(*plan) : std::nullopt;
+    std::optional<toolchain::HostCompiler> compiler = plan ? probe_plan(*plan, store_) : std::nullopt;
     if (!plan || !compiler || compiler->description.hex() != fields[3]) {
         return std::nullopt;
     }

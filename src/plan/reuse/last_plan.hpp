@@ -10,7 +10,7 @@ class LastPlan {
 public:
     struct Recalled {
         Plan plan;
-        toolchain::HostCompiler compiler;  ///< Asked afresh.
+        toolchain::HostCompiler compiler;
     };
 
     LastPlan(const cache::Store& store, const Digest& command, const Invocation& invocation,

@@ -180,24 +180,6 @@ bool matches(std::string_view text, std::size_t at, std::string_view pattern) {
 
 }  // namespace
 
-std::optional<toolchain::HostCompiler> probe_compiler(Step preprocessor, const Environment& environment) {
-    preprocessor.words.resize(preprocessor.words.size() - (preprocessor.output().empty() ? 1 : 3));  // The files.
-    std::ranges::replace(preprocessor.words, "-c", "-E");
-    while (preprocessor.has("-include")) {
-        preprocessor.remove("-include", true);
-    }
-    return toolchain::probe_host_compiler(preprocessor.words, environment);
-}
-
-std::optional<toolchain::HostCompiler> probe_plan(const Plan& plan) {
-    auto step = std::ranges::find_if(plan.steps, [](const Step& candidate) {
-        return candidate.tool == Tool::Preprocessor && candidate.has("-include");
-    });
-    step = step == plan.steps.end() ? plan.steps.begin() : step;
-    const bool reads_source = step->tool == Tool::Preprocessor || step->tool == Tool::HostCompiler;
-    return reads_source ? probe_compiler(*step, plan.environment) : std::nullopt;
-}
-
 Words compiler_variables(const Environment& environment, bool with_folder) {
     Words variables;
     for (const auto& [spelling, value] : environment) {

@@ -7,10 +7,6 @@
 
 namespace cukiln::plan {
 
-std::optional<toolchain::HostCompiler> probe_compiler(Step preprocessor, const Environment& environment);
-/// Through the first step that shows how CUDA sources are preprocessed, or else the first that reads a source.
-std::optional<toolchain::HostCompiler> probe_plan(const Plan& plan);
-
 /// The variables that nvcc, its profile, its tools, GCC and Clang are known to read, each as NAME=value.
 Words compiler_variables(const Environment& environment, bool with_folder);
 
