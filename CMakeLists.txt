@@ -91,6 +91,15 @@ set(library_sources ${all_sources})
 list(FILTER library_sources INCLUDE REGEX "\\.cpp$")
 list(FILTER library_sources EXCLUDE REGEX "/cli/main[^/]*$")
 list(FILTER library_sources EXCLUDE REGEX "${other_systems}")
+# Each folder is compiled as one file, which halves the time.
+foreach(source IN LISTS library_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME name)
+  # The macros of windows.h would reach the others, and libcukiln lacks the libraries of the other two.
+  if(NOT source MATCHES "(_windows|/zip|/sha256_posix)\\.cpp$")
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${name}")
+  endif()
+endforeach()
 set(base_sources ${library_sources})
 list(FILTER base_sources INCLUDE REGEX "/src/(support|cache)/[^/]*$")
 list(REMOVE_ITEM library_sources ${base_sources})
@@ -100,14 +109,7 @@ target_link_libraries(cukiln_base PUBLIC base_libraries)
 add_library(cukiln_core STATIC ${library_sources})
 target_include_directories(cukiln_core SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(cukiln_core PUBLIC cukiln_base program_libraries)
-# Each folder is compiled as one file, which halves the time.
-set_target_properties(cukiln_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-list(FILTER library_sources EXCLUDE REGEX "_windows\\.cpp$") # The macros of windows.h would reach the others.
-foreach(source IN LISTS library_sources)
-  cmake_path(GET source PARENT_PATH folder)
-  cmake_path(GET folder FILENAME name)
-  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${name}")
-endforeach()
+set_target_properties(cukiln_base cukiln_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
 target_precompile_headers(cukiln_base PRIVATE <algorithm> <array> <atomic> <charconv> <deque> <filesystem> <format>
                           <functional> <map> <mutex> <optional> <ranges> <set> <span> <thread> <unordered_map> <unordered_set>)

@@ -21,17 +21,22 @@ def cases(file_name):
         yield pytest.param(Case(options.split(), header, source, output.split()), id=name.replace(" ", "-"))
 
 
+def build_ours(project, output, *arguments):
+    project.build("-O2", "--no-compress", *arguments, "-c", "-o", output)
+    project.assert_same("nvcc.o", output)
+
+
 def build_both(project, *arguments):
-    options = ["-O2", "--no-compress", *arguments]
-    project.nvcc(*options, "-c", "-o", "nvcc.o")
-    project.build(*options, "-c", "-o", "cukiln.o")
-    project.assert_same("nvcc.o", "cukiln.o")
+    project.nvcc("-O2", "--no-compress", *arguments, "-c", "-o", "nvcc.o")
+    build_ours(project, "cukiln.o", *arguments)
 
 
-def build_case(project, case, include_option="-isystem"):
+def build_case(project, case):
+    """The header is a library's for cukiln.o, and the project's own for own.o."""
     project.write("library/case.h", "#include <cstdio>\n" + case.header)
     project.write("main.cu", "#include <case.h>\n" + case.source)
-    build_both(project, include_option, "library", "main.cu", *case.options)
+    build_both(project, "-isystem", "library", "main.cu", *case.options)
+    build_ours(project, "own.o", "-I", "library", "main.cu", *case.options)
 
 
 def build_random(project, seed):
@@ -43,18 +48,16 @@ def build_random(project, seed):
         project.nvcc(f"{tool}.o", "-o", tool)
 
 
-@pytest.mark.parametrize("include_option", ["-isystem", "-I"])
 @pytest.mark.parametrize("case", list(cases("host.txt")))
-def test_host_declarations(project, case, include_option):
-    build_case(project, case, include_option)
-    assert project.output_of("nvcc.o", *case.options).split() == case.output
-    assert project.output_of("cukiln.o", *case.options).split() == case.output
+def test_host_declarations(project, case):
+    build_case(project, case)
+    for name in ("nvcc.o", "cukiln.o", "own.o"):
+        assert project.output_of(name, *case.options).split() == case.output, name
 
 
-@pytest.mark.parametrize("include_option", ["-isystem", "-I"])
 @pytest.mark.parametrize("case", list(cases("device.txt")))
-def test_device_declarations(project, case, include_option):
-    build_case(project, case, include_option)
+def test_device_declarations(project, case):
+    build_case(project, case)
 
 
 @needs_gpu

@@ -8,7 +8,7 @@
 namespace cukiln::plan {
 namespace {
 
-constexpr std::string_view one_source = R"(#$ CICC_PATH=C:/cuda/nvvm/bin
+constexpr std::string_view one_source_for_cl = R"(#$ CICC_PATH=C:/cuda/nvvm/bin
 a.cu
 nvcc warning : about an option
 #$ cl.exe /std:c++17 > "C:/T 1/tmpxft_00000020_00000000-6_a.ii" -nologo -E -TP -O2 -I"s" -D "A=\"b c\"" -FI "h.h" "a.cu" 2>C:/T/tmpxft_00000020_00000000-9_stderr
@@ -17,13 +17,13 @@ nvcc warning : about an option
 #$ cl.exe -Fo"out dir/b.obj" -c -TC -Zi "b.c"
 )";
 
-std::optional<Plan> parse(std::string_view text) {
+std::optional<Plan> parse_for_cl(std::string_view text) {
     const Invocation invocation{.host_compiler = "clang", .optimisation = "3", .system_folders = {"s"}};
     return parse_cl_plan(text, "cl", invocation, {}, [](std::string word) { return word; });
 }
 
 TEST(ClPlan, TakesTheFormThatItHasOnLinux) {
-    const Plan plan = parse(one_source).value_or(Plan{});
+    const Plan plan = parse_for_cl(one_source_for_cl).value_or(Plan{});
     ASSERT_EQ(plan.steps.size(), 3U);
     EXPECT_EQ(plan.steps[0].words, (Words{"clang", "-std=c++17", "-E", "-x", "c++", "-O3", "-isystem", "s", "-D",
                                           "A=\"b c\"", "-include", "h.h", "a.cu", "-o", "<work>/6_a.ii"}));
@@ -31,7 +31,7 @@ TEST(ClPlan, TakesTheFormThatItHasOnLinux) {
     EXPECT_EQ(plan.steps[1].input(), plan.steps[0].output());
     EXPECT_EQ(plan.steps[2].words, (Words{"clang", "-c", "-x", "c", "-g", "b.c", "-o", "out dir/b.obj"}));
     EXPECT_EQ(plan.warnings, "nvcc warning : about an option\n");
-    EXPECT_FALSE(parse("#$ other > file\n"));
+    EXPECT_FALSE(parse_for_cl("#$ other > file\n"));
 }
 
 TEST(ClPlan, SurvivesMutatedText) {
@@ -39,7 +39,7 @@ TEST(ClPlan, SurvivesMutatedText) {
     std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed)
     int understood = 0;
     for (int round = 0; round < fuzz_rounds(); ++round) {
-        const std::optional<Plan> plan = parse(mutate(std::string(one_source), insertions, random));
+        const std::optional<Plan> plan = parse_for_cl(mutate(std::string(one_source_for_cl), insertions, random));
         understood += plan && find_units(*plan) ? 1 : 0;
     }
     EXPECT_GT(understood, fuzz_rounds() / 50);
