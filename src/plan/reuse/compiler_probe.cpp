@@ -37,13 +37,14 @@ std::optional<std::string> foundations_of(const HostCompiler& compiler, std::int
         key.add("program", program).add("stamp", stamp->text());
     }
     // GCC leaves out a folder that is missing, or that is another one under a second name.
+    std::map<std::uint64_t, std::size_t> numbers;
     for (const Words* folders : {&compiler.quote_folders, &compiler.folders, &compiler.repeated_folders}) {
         for (const std::string& folder : *folders) {
             const std::optional<Stamp> stamp = stamp_of(folder);
             if (!stamp || !stamp->is_folder) {
                 return std::nullopt;
             }
-            key.add("folder", std::to_string(stamp->inode));
+            key.add("folder", std::to_string(numbers.try_emplace(stamp->inode, numbers.size()).first->second));
         }
     }
     const auto exists = [](const std::string& folder) { return stamp_of(folder).has_value(); };
@@ -66,7 +67,6 @@ std::optional<HostCompiler> probe_compiler(Step preprocessor, const Environment&
     const std::int64_t start_ns = file_clock_ns();
     Key key("compiler's report");
     key.add("cukiln", build_id()).add("word", words).add("variable", compiler_variables(environment, false));
-    key.add("folder", fs::current_path().string());
     if (const cache::Fields known = store->get(key.digest()).value_or(cache::Fields{}); known.size() == 2) {
         std::optional<HostCompiler> compiler = toolchain::read_compiler_report(words[0], known[0], environment);
         if (compiler && foundations_of(*compiler, start_ns) == known[1]) {
