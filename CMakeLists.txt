@@ -95,8 +95,8 @@ list(FILTER library_sources EXCLUDE REGEX "${other_systems}")
 foreach(source IN LISTS library_sources)
   cmake_path(GET source PARENT_PATH folder)
   cmake_path(GET folder FILENAME name)
-  # The macros of windows.h would reach the others, and libcukiln lacks the libraries of the other two.
-  if(NOT source MATCHES "(_windows|/zip|/sha256_posix)\\.cpp$")
+  # The macros of windows.h would reach the others, and the rest need libraries that only some programs link.
+  if(NOT source MATCHES "(_windows|/zip|/sha256_posix|/library_posix)\\.cpp$")
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${name}")
   endif()
 endforeach()

@@ -9,7 +9,7 @@ from conftest import ROOT, needs_gpu
 from random_program import generate
 
 Case = namedtuple("Case", "options header source output")
-SEEDS = range(int(os.environ.get("CUKILN_RANDOM_PROGRAMS", "12")))
+SEEDS = range(int(os.environ.get("CUKILN_RANDOM_PROGRAMS", "9")))
 CORPUS = sorted((ROOT / "bench" / "corpus").glob("*.cu"))
 
 

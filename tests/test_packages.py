@@ -59,7 +59,7 @@ def test_deb(project, packages):
         "dpkg",
         "--root",
         project / "root",
-        "--force-depends,not-root,script-chrootless",
+        "--force-depends,bad-path,not-root,script-chrootless",
         "--log=/dev/null",
         "--install",
         deb,

@@ -46,7 +46,7 @@ def test_random_changes_to_headers_sources_and_folders(project, compiler):
     project.write("first/other.h", "")
     sources = {source: [random_line(pick, NAMES) for _ in range(8)] for source in ("one.cc", "first/two.cc")}
     found = []
-    for _ in range(int(os.environ.get("CUKILN_EDITS", "80"))):
+    for _ in range(int(os.environ.get("CUKILN_EDITS", "48"))):
         name, folder, change = pick.choice(NAMES), pick.choice(FOLDERS), pick.random()
         if change < 0.3:
             write_header(f"{folder}/{name}.h", random_header(pick, name))

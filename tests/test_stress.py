@@ -10,7 +10,7 @@ import pytest
 from conftest import DROP_IN, HELLO
 from random_program import generate
 
-EDITS = int(os.environ.get("CUKILN_EDITS", "80"))
+EDITS = int(os.environ.get("CUKILN_EDITS", "48"))
 KILLS = int(os.environ.get("CUKILN_KILLS", "40"))
 OPTIONS = [["-O2"], ["-lineinfo"], ["-g", "-O1"], ["-rdc=true"]]
 

@@ -18,12 +18,10 @@ constexpr std::uint64_t stdout_raw = 5U << 3U | 2U;
 std::string name_of(const Digest& key) { return formatted("ac/{}{}", key.hex(), digest_of(key.hex()).hex()); }
 
 std::string as_message(std::string_view entry) {
-    std::string message(1, static_cast<char>(stdout_raw));
-    std::size_t size = entry.size();
-    for (; size >= 0x80; size >>= 7U) {
-        message += static_cast<char>(size | 0x80U);
-    }
-    return message.append(1, static_cast<char>(size)).append(entry);
+    std::string message;
+    put_varint(message, stdout_raw);
+    put_text(message, entry);
+    return message;
 }
 
 /// The server may have added fields of its own.

@@ -1,5 +1,6 @@
 // These declarations follow scale.h. bindgen can write them for a larger library.
-use std::ffi::{c_char, c_void, CStr};
+use std::ffi::{c_void, CStr};
+use std::os::raw::c_char;
 
 #[repr(C)]
 #[derive(Default)]

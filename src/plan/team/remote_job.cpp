@@ -1,12 +1,14 @@
 #include "plan/team/remote_job.hpp"
 
 #include "plan/compile.hpp"
+#include "plan/reuse/compiler_probe.hpp"
 #include "plan/reuse/lookups.hpp"
 #include "plan/team/team.hpp"
 #include "plan/tool_memory.hpp"
 #include "slice/scanner.hpp"
 #include "support/build_id.hpp"
 #include "support/error.hpp"
+#include "support/os.hpp"
 #include "toolchain/nvcc.hpp"
 
 namespace cukiln::plan {
@@ -80,8 +82,9 @@ bool use_same_compiler(Step& step, const Environment& environment, std::string_v
     const std::optional<cache::Store> store = cache::Store::open(environment);
     for (const std::string& folder : path_folders(environment)) {
         const std::string path = formatted("{}/{}", folder, step.words[0]);
+        const Step empty_pass{Tool::Preprocessor, {path, "-E", "-x", "c++", os::null_device}};
         const std::optional<toolchain::HostCompiler> compiler =
-            is_program(path) ? toolchain::probe_host_compiler({path, "-E", "-x", "c++"}, environment) : std::nullopt;
+            is_program(path) ? probe_compiler(empty_pass, environment, store) : std::nullopt;
         std::string identities;
         for (const std::string& program : compiler ? compiler->programs : Words{}) {
             identities += content_identity(program, store);
